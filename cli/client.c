@@ -9,6 +9,7 @@ enum {
     PAGE_ITEMS = 1000,
     REPLY_LIMIT = 512 * 1024 * 1024,
     TIMEOUT_SECONDS = 300,
+    TRANSFER_TIMEOUT_SECONDS = 24 * 60 * 60,
 };
 
 char *skep_client_path(const char *format, ...)
@@ -78,8 +79,9 @@ static json_t *read_reply(const SkepWebReply *reply, const char *server, GError 
     return skep_fail_null(error, kind_of_status(reply->status), "%s", detail);
 }
 
-static json_t *call_on(SkepWebClient *client, const SkepSettings *settings, const char *method, const char *path,
-                       const json_t *body, GError **error)
+/* `request` comes with its method, body and timeout. */
+static json_t *exchange(SkepWebClient *client, const SkepSettings *settings, const char *path, SkepWebRequest request,
+                        GError **error)
 {
     const char *given = skep_settings_text(settings, "server");
     g_autofree char *server = strstr(given, "://") ? g_strdup(given) : g_strconcat("http://", given, NULL);
@@ -91,25 +93,39 @@ static json_t *call_on(SkepWebClient *client, const SkepSettings *settings, cons
     const char *token = skep_settings_text(settings, "token");
     g_autofree char *authorization = token ? g_strchomp(g_strconcat("Bearer ", token, NULL)) : NULL;
     g_autofree char *url = g_strconcat(server, g_str_has_suffix(server, "/") ? "" : "/", "api/v1", path, NULL);
-    g_autofree char *text = body ? skep_json_dump(body) : NULL;
-    SkepWebRequest request = {
-        .method = method,
-        .url = url,
-        .headers =
-            (const char *[]){"Authorization", authorization, "Content-Type", body ? "application/json" : NULL, NULL},
-        .body = text,
-        .reply_limit = REPLY_LIMIT,
-        .attempts = 1,
-        .timeout_s = TIMEOUT_SECONDS,
-        .direct = g_str_equal(g_uri_get_scheme(parts), "http"), /* a proxy would read the token */
-    };
+    const char *type = request.upload ? "application/x-skep-backup" : request.body ? "application/json" : NULL;
+    request.url = url;
+    request.headers = (const char *[]){"Authorization", authorization, "Content-Type", type, NULL};
+    request.reply_limit = REPLY_LIMIT;
+    request.attempts = 1;
+    request.direct = g_str_equal(g_uri_get_scheme(parts), "http"); /* a proxy would read the token */
     g_autoptr(GError) cause = NULL;
     g_autoptr(SkepWebReply) reply = skep_web_send(client, &request, &cause);
     if (!reply)
-        return skep_fail_null(error, cause->code, "%s; start 'skep serve', or name its HTTP port with --server",
-                              cause->message);
+        return skep_fail_null(
+            error, cause->code, "%s%s", cause->message,
+            cause->code == SKEP_ERROR_IO ? "" : "; start 'skep serve', or name its HTTP port with --server");
+    if (request.download && skep_web_reply_succeeded(reply))
+        return json_null();
     g_autofree char *authority = skep_web_authority(parts);
     return read_reply(reply, authority, error);
+}
+
+static json_t *call_on(SkepWebClient *client, const SkepSettings *settings, const char *method, const char *path,
+                       const json_t *body, GError **error)
+{
+    g_autofree char *text = body ? skep_json_dump(body) : NULL;
+    SkepWebRequest request = {.method = method, .body = text, .timeout_s = TIMEOUT_SECONDS};
+    return exchange(client, settings, path, request, error);
+}
+
+json_t *skep_client_transfer(const SkepSettings *settings, const char *method, const char *path, FILE *upload,
+                             FILE *download, GError **error)
+{
+    g_autoptr(SkepWebClient) client = skep_web_client_new();
+    SkepWebRequest request = {
+        .method = method, .upload = upload, .download = download, .timeout_s = TRANSFER_TIMEOUT_SECONDS};
+    return exchange(client, settings, path, request, error);
 }
 
 json_t *skep_client_call(const SkepSettings *settings, const char *method, const char *path, const json_t *body,

@@ -1,6 +1,8 @@
 /* Calls a server's REST API, for the commands whose scopes include "client". */
 #pragma once
 
+#include <stdio.h>
+
 #include "common/json.h"
 #include "common/settings.h"
 
@@ -16,6 +18,11 @@ void skep_client_add_query(char **path, const char *name, const char *value);
 /* Returns the reply, json_null() if it has no body. A refusal is an error in the server's words. `body` may be NULL. */
 json_t *skep_client_call(const SkepSettings *settings, const char *method, const char *path, const json_t *body,
                          GError **error);
+
+/* The same for text of any size, which the server may take hours over. It is sent from `upload`, or the reply is
+ * written to `download` and json_null() returned; the other is NULL. */
+json_t *skep_client_transfer(const SkepSettings *settings, const char *method, const char *path, FILE *upload,
+                             FILE *download, GError **error);
 
 /* A column of a list for people. An array of them ends with a NULL heading. */
 typedef struct {

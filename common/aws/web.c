@@ -1,6 +1,7 @@
 #include "common/aws/web.h"
 
 #include <curl/curl.h>
+#include <errno.h>
 #include <string.h>
 
 #define DEFAULT_REPLY_LIMIT (32 * 1024 * 1024)
@@ -93,6 +94,8 @@ char *skep_web_authority(GUri *url)
 typedef struct {
     const SkepWebRequest *request;
     SkepWebReply *reply;
+    CURL *handle;
+    int download_errno;
     char detail[CURL_ERROR_SIZE];
 } Transfer;
 
@@ -103,7 +106,15 @@ static size_t reply_limit(const SkepWebRequest *request)
 
 static size_t take_body(char *bytes, size_t unit G_GNUC_UNUSED, size_t length, void *data)
 {
-    const Transfer *transfer = data;
+    Transfer *transfer = data;
+    long status = 0;
+    if (transfer->request->download)
+        curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &status);
+    if (status / 100 == 2) {
+        size_t written = fwrite(bytes, 1, length, transfer->request->download);
+        transfer->download_errno = written < length ? errno : 0;
+        return written;
+    }
     if (length > reply_limit(transfer->request) - transfer->reply->body->len)
         return CURL_WRITEFUNC_ERROR;
     g_string_append_len(transfer->reply->body, bytes, (gssize)length);
@@ -121,12 +132,17 @@ static void configure(CURL *handle, Transfer *transfer, HeaderList *headers)
 {
     const SkepWebRequest *request = transfer->request;
     const long timeout_s = request->timeout_s ? request->timeout_s : DEFAULT_TIMEOUT_S;
+    transfer->handle = handle;
     curl_easy_setopt(handle, CURLOPT_URL, request->url);
     curl_easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
     curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request->method);
     curl_easy_setopt(handle, CURLOPT_NOBODY, (long)(g_strcmp0(request->method, "HEAD") == 0));
     if (request->body)
         curl_easy_setopt(handle, CURLOPT_POSTFIELDS, request->body);
+    if (request->upload) {
+        curl_easy_setopt(handle, CURLOPT_UPLOAD, 1L);
+        curl_easy_setopt(handle, CURLOPT_READDATA, request->upload);
+    }
     curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(handle, CURLOPT_USERAGENT, "skep");
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
@@ -216,6 +232,9 @@ static void back_off(int attempt, GCancellable *cancellable)
 static SkepWebReply *fail_transfer(const Transfer *transfer, CURLcode code, GUri *url, GError **error)
 {
     g_autofree char *host = skep_web_authority(url);
+    if (transfer->download_errno)
+        return skep_fail_null(error, SKEP_ERROR_IO, "cannot write the output: %s",
+                              g_strerror(transfer->download_errno));
     if (code == CURLE_WRITE_ERROR)
         return skep_fail_null(error, SKEP_ERROR_LIMIT, "the reply from %s is longer than %zu bytes", host,
                               reply_limit(transfer->request));
@@ -227,11 +246,11 @@ static SkepWebReply *fail_transfer(const Transfer *transfer, CURLcode code, GUri
                           g_uri_get_scheme(url), host, detail);
 }
 
-static bool list_headers(const char *const *headers, HeaderList **list, GError **error)
+static bool list_headers(const SkepWebRequest *request, HeaderList **list, GError **error)
 {
-    /* An empty value stops libcurl from adding its own. */
-    *list = curl_slist_append(curl_slist_append(NULL, "Expect:"), "Content-Type:");
-    for (; headers && headers[0]; headers += 2) {
+    /* An empty value stops libcurl from adding its own. An upload should wait to hear that it is wanted. */
+    *list = curl_slist_append(request->upload ? NULL : curl_slist_append(NULL, "Expect:"), "Content-Type:");
+    for (const char *const *headers = request->headers; headers && headers[0]; headers += 2) {
         if (!headers[1])
             continue;
         g_autofree char *line = g_strconcat(headers[0], *headers[1] ? ": " : ";", headers[1], NULL);
@@ -246,7 +265,7 @@ SkepWebReply *skep_web_send(SkepWebClient *client, const SkepWebRequest *request
 {
     g_autoptr(GUri) url = skep_web_parse_url(request->url, error);
     g_autoptr(HeaderList) headers = NULL;
-    if (!url || !list_headers(request->headers, &headers, error))
+    if (!url || !list_headers(request, &headers, error))
         return NULL;
     for (int attempt = 1;; attempt++) {
         g_autoptr(SkepWebReply) reply = reply_new();

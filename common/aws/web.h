@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gio/gio.h>
+#include <stdio.h>
 
 #include "common/error.h"
 
@@ -33,6 +34,8 @@ typedef struct {
     const char *url;            /* http or https, percent-encoded, and sent exactly as given */
     const char *const *headers; /* names and values in turn, then NULL; one whose value is NULL is left out */
     const char *body;           /* none */
+    FILE *upload;               /* none; a body of any size, which allows one attempt only */
+    FILE *download;             /* none; takes the body of a 2xx reply, of any size; one attempt only */
     size_t reply_limit;         /* 32 MiB; a longer reply fails with LIMIT */
     int attempts;               /* 10; at most 4 go to a host that cannot be reached or stays silent */
     int timeout_s;              /* 30, without a byte moving */

@@ -31,6 +31,7 @@ struct SkepRequest {
     bool needs_credentials;
 
     GString *body;
+    FILE *file;       /* takes the body's place on a route that spools it */
     guint64 received; /* counts bytes that were thrown away too */
     GError *failure;  /* once set, the rest of the body is thrown away */
 

@@ -58,7 +58,7 @@ void skep_http_add(SkepHttp *http, const SkepDoor *door, const SkepRoute *routes
         if (route->name)
             mount.meter = skep_metrics_meter(http->services->metrics, door->name, route->name);
         if (route->body_limit == 0)
-            mount.route.body_limit = http->body_limit;
+            mount.route.body_limit = route->spools_body ? SIZE_MAX : http->body_limit;
         g_array_append_val(http->mounts, mount);
     }
 }
@@ -119,13 +119,16 @@ static bool accept_headers(SkepHttp *http, SkepRequest *request, GError **error)
         return skep_fail(error, SKEP_ERROR_UNAVAILABLE, "the server is stopping");
     }
     return skep_request_admit(request, http->on_loopback, error) && check_type(request, error) &&
-           check_size(request, declared_length(request), error);
+           check_size(request, declared_length(request), error) &&
+           (!request->mount->route.spools_body || (request->file = skep_scratch_file_open(error)));
 }
 
 static bool accept_data(SkepHttp *http, SkepRequest *request, const char *data, size_t size, GError **error)
 {
     if (!check_size(request, request->received, error))
         return false;
+    if (request->file)
+        return fwrite(data, size, 1, request->file) == 1 || skep_scratch_file_fail(error);
     if (http->buffered > MOST_BUFFERED_BYTES + request->body->len)
         return skep_fail(error, SKEP_ERROR_UNAVAILABLE, "too many large requests at once; try again");
     http->buffered += size;

@@ -27,6 +27,7 @@ typedef struct {
     const char *accepts; /* the media types of its body, parted by spaces; NULL if it takes none. Never one that a
                             web form can send. */
     size_t body_limit;   /* 0 for the setting max-body */
+    bool spools_body;    /* it may be of any size, and goes to skep_request_file(); for admins' routes only */
 } SkepRoute;
 
 typedef struct {

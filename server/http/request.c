@@ -28,6 +28,7 @@ void skep_request_free(SkepRequest *request)
     g_free(request->token_name);
     skep_access_key_clear(&request->claimed_key);
     g_string_free(request->body, true);
+    g_clear_pointer(&request->file, fclose);
     g_clear_error(&request->failure);
     g_clear_pointer(&request->response, MHD_destroy_response);
     g_hash_table_unref(request->reply_headers);
@@ -77,6 +78,11 @@ const char *skep_request_header(const SkepRequest *request, const char *name)
 const GString *skep_request_body(const SkepRequest *request)
 {
     return request->body;
+}
+
+FILE *skep_request_file(const SkepRequest *request, GError **error)
+{
+    return skep_scratch_file_rewind(request->file, error) ? request->file : NULL;
 }
 
 json_t *skep_request_parse_json(const SkepRequest *request, GError **error)

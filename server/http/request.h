@@ -1,6 +1,7 @@
 /* One HTTP request, as a route's handler sees it. Everything it lends lasts until the handler returns. */
 #pragma once
 
+#include "common/scratch_file.h"
 #include "server/catalog/access_keys.h"
 #include "server/services.h"
 
@@ -26,6 +27,9 @@ const SkepParams *skep_request_queries(const SkepRequest *request);
 
 /* Never NULL. A NUL follows the last byte. */
 const GString *skep_request_body(const SkepRequest *request);
+
+/* The body, from its start, on a route that spools it. */
+FILE *skep_request_file(const SkepRequest *request, GError **error);
 
 /* Parses the body, refusing repeated keys and NULs. Fails with INVALID_INPUT, saying where. */
 json_t *skep_request_parse_json(const SkepRequest *request, GError **error);

@@ -143,10 +143,10 @@ static bool dispatch(SkepRequest *request, GError **error)
     json_t *reply = endpoint->operation->handle(&call, error);
     if (!reply)
         return false;
-    if (json_is_null(reply))
-        skep_reply_empty(request, endpoint->status);
-    else
+    if (!json_is_null(reply))
         skep_reply_json(request, endpoint->status, reply);
+    else if (endpoint->status == 204)
+        skep_reply_empty(request, endpoint->status);
     return true;
 }
 
@@ -205,6 +205,7 @@ static void mount(Endpoint *endpoint, const char *path, const json_t *item, cons
         .access = access_of(method, description),
         .handle = dispatch,
         .accepts = endpoint->accepts,
+        .spools_body = json_is_true(json_object_get(description, "x-spools-body")),
     };
     skep_http_add(endpoint->rest->http, &door, &route, 1, endpoint);
 }

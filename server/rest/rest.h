@@ -25,7 +25,8 @@ typedef struct {
 typedef struct {
     const char *id; /* its operationId */
 
-    /* Returns the reply's body, which is sent with the operation's first status. For 204, return json_null(). */
+    /* Returns the reply's body, which is sent with the operation's first status. For 204, or after replying
+     * with something other than JSON, return json_null(). */
     json_t *(*handle)(SkepRestCall *call, GError **error);
 } SkepOperation;
 
