@@ -5,7 +5,7 @@ import os
 import re
 import statistics
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -29,6 +29,13 @@ class Stopwatch:
         self.ms = (time.perf_counter() - self._start) * 1000
 
 
+def call_times(sent: Sequence[int], received: Sequence[int], connections: int) -> list[float]:
+    """Milliseconds, from nanoseconds. Several connections give one sample: the whole time over the number of calls."""
+    if connections > 1:
+        return [(max(received) - min(sent)) / len(sent) / 1e6]
+    return [(end - start) / 1e6 for start, end in zip(sent, received, strict=True)]
+
+
 class Lab(contextlib.ExitStack):
     def __init__(self, quick: bool, only: str) -> None:
         super().__init__()
@@ -45,6 +52,11 @@ class Lab(contextlib.ExitStack):
 
     def directory(self) -> Path:
         return self.enter_context(scratch_directory())
+
+    @cached_property
+    def scratch(self) -> Path:
+        """For files that the next turn may overwrite."""
+        return self.directory()
 
     @cached_property
     def postgres(self) -> Postgres:

@@ -1,5 +1,5 @@
-/* The benchmarks' Thrift client. It sends requests that are already encoded and keeps the replies undecoded, so that
- * the time between the two is the server's.
+/* The benchmarks' client, for Thrift and HTTP. It sends requests that are already encoded and keeps the replies
+ * undecoded, so that the time between the two is the server's.
  *
  *     skep-replay PORT CONNECTIONS REQUESTS REPLIES
  *
@@ -11,9 +11,9 @@
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "bench/clock.h"
 #include "common/thrift_cursor.h"
 
 #define BUFFERS_SIZE (64 << 20) /* of all connections together */
@@ -42,13 +42,6 @@ typedef struct {
     FILE *replies;
 } Replay;
 
-static gint64 now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * 1000000000 + time.tv_nsec;
-}
-
 static int connect_to(int port)
 {
     struct sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {0}};
@@ -72,11 +65,27 @@ static const char *send_request(const Replay *replay, Connection *connection, co
     return request + sizeof header + header.size;
 }
 
+/* A reply with neither a length nor chunks has no body. */
+static bool is_whole_http(const char *reply, gint64 size)
+{
+    static const char length_header[] = "Content-Length:";
+    static const char last_chunk[] = "\r\n0\r\n\r\n";
+    const char *blank = g_strstr_len(reply, size, "\r\n\r\n");
+    if (!blank)
+        return false;
+    if (g_strstr_len(reply, blank - reply, "chunked"))
+        return memcmp(reply + size - strlen(last_chunk), last_chunk, strlen(last_chunk)) == 0;
+    const char *length = g_strstr_len(reply, blank - reply, length_header);
+    return !length || reply + size - (blank + 4) >= g_ascii_strtoll(length + strlen(length_header), NULL, 10);
+}
+
 /* An unframed message shows its end only to a walk through it. A large one is not walked while more may be arriving,
  * which would hold up the server. */
 static bool is_whole(const Connection *connection)
 {
     gint64 size = connection->record.size;
+    if (connection->buffer[0] == 'H')
+        return is_whole_http((const char *)connection->buffer, size);
     if (connection->buffer[size - 1] != SKEP_THRIFT_STOP)
         return false;
     if (size > LARGE_REPLY && poll(&(struct pollfd){.fd = connection->fd, .events = POLLIN}, 1, QUIET_MS) > 0)

@@ -12,7 +12,8 @@ from hive_metastore.ThriftHiveMetastore import Client
 from thrift.protocol.TBinaryProtocol import TBinaryProtocolAccelerated
 from thrift.transport.TTransport import TMemoryBuffer
 
-from bench.lab import Lab
+from bench.floors import Bare, Floor
+from bench.lab import Lab, call_times
 from bench.report import Result
 from support.environment import SKEP
 from support.hms import Hms
@@ -22,13 +23,13 @@ from support.skep import Server
 RECORD = struct.Struct("4q")  # as in replay.c
 
 
-def _encode(method: str, arguments: Sequence[object]) -> bytes:
+def encode(method: str, arguments: Sequence[object]) -> bytes:
     buffer = TMemoryBuffer()
     getattr(Client(TBinaryProtocolAccelerated(buffer)), f"send_{method}")(*arguments)
     return bytes(buffer.getvalue())
 
 
-def _decode(method: str, message: bytes) -> Any:
+def decode(method: str, message: bytes) -> Any:
     """Raises the exception that the message holds, if it holds one."""
     return getattr(Client(TBinaryProtocolAccelerated(TMemoryBuffer(message))), f"recv_{method}")()
 
@@ -40,11 +41,22 @@ def _read_records(path: Path) -> Iterator[tuple[int, int, int, bytes]]:
             yield index, sent, received, records.read(size)
 
 
+def replay(lab: Lab, port: int, messages: Sequence[bytes], connections: int = 1) -> tuple[list[float], list[bytes]]:
+    """Gives the times and the replies. The first message only warms up each connection, and has neither."""
+    requests, replies = lab.scratch / "requests", lab.scratch / "replies"
+    requests.write_bytes(b"".join(RECORD.pack(i, 0, 0, len(each)) + each for i, each in enumerate(messages)))
+    subprocess.run([SKEP.with_name("skep-replay"), str(port), str(connections), requests, replies], check=True)
+    _, sent, received, answers = zip(*sorted(_read_records(replies)), strict=True)
+    replies.unlink()  # before the kernel spends the disk's time on it
+    assert len(answers) == len(messages) - 1
+    return call_times(sent, received, connections), list(answers)
+
+
 class Turn:
     """One server's turn at a case. Both servers' turns draw the same random numbers."""
 
-    def __init__(self, lab: Lab, server: Server | Hms, client: Any, seed: str, files: Path) -> None:
-        self.lab, self.server, self._files = lab, server, files
+    def __init__(self, lab: Lab, server: Server | Hms, client: Any, seed: str) -> None:
+        self.lab, self.server = lab, server
         self.client = client  # for preparing and checking; not timed
         self.random = random.Random(seed)
         self.samples: list[float] = []
@@ -55,40 +67,42 @@ class Turn:
 
         With several connections the sample is the whole time over the number of calls. With 0, each call connects.
         """
-        requests, replies = self._files / "requests", self._files / "replies"
-        messages = [_encode("get_database", ["default"]), *(_encode(method, arguments) for arguments in calls)]
-        requests.write_bytes(b"".join(RECORD.pack(i, 0, 0, len(each)) + each for i, each in enumerate(messages)))
-        argv = [SKEP.with_name("skep-replay"), self.server.thrift_port, connections, requests, replies]
-        subprocess.run([str(word) for word in argv], check=True)
-        _, sent, received, answers = zip(*sorted(_read_records(replies)), strict=True)
-        replies.unlink()  # before the kernel spends the disk's time on it
-        assert len(answers) == len(messages) - 1
+        messages = [encode("get_database", ["default"]), *(encode(method, arguments) for arguments in calls)]
+        samples, answers = replay(self.lab, self.server.thrift_port, messages, connections)
+        self.samples += samples
         self.reply_bytes += sum(map(len, answers))
-        if connections > 1:
-            self.samples.append((max(received) - min(sent)) / len(sent) / 1e6)
-        else:
-            self.samples += [(end - start) / 1e6 for start, end in zip(sent, received, strict=True)]
-        decoded = {answer: _decode(method, answer) for answer in set(answers)}
+        decoded = {answer: decode(method, answer) for answer in set(answers)}
         return [decoded[answer] for answer in answers]
 
 
 Case = Callable[[Turn], None]
 
 
-def race_calls(lab: Lab, cases: Mapping[str, Case]) -> Iterator[Result]:
-    """A case times a batch of calls and checks what they answered and did. The result is the median call."""
-    files, warm_up = lab.directory(), 1 if lab.quick else 4
-    with lab.skep.client() as to_skep, lab.hms.client() as to_hms:
-        for name, case in cases.items():
+def race_calls(
+    lab: Lab, cases: Mapping[str, Case | tuple[Case, Floor]], hms: Hms | None = None, slow: bool = False
+) -> Iterator[Result]:
+    """A case times a batch of calls and checks what they answered and did. The result is the median call.
+
+    A case's floor takes its turn too. Slow cases, of which HMS takes seconds, get few rounds.
+    """
+    hms = hms or lab.hms
+    warm_up, rounds = 1 if lab.quick or slow else 4, min(lab.rounds, 3) if slow else lab.rounds
+    with lab.skep.client() as to_skep, hms.client() as to_hms:
+        for name, entry in cases.items():
             if not lab.wants(name):
                 continue
+            case, floor = entry if isinstance(entry, tuple) else (entry, None)
             ours: list[float] = []
             theirs: list[float] = []
-            for number in range(-warm_up, lab.rounds):
+            least: list[float] = []
+            for number in range(-warm_up, rounds):
                 if number in (-warm_up, 0):
-                    query(lab.hms.postgres_uri, "ANALYZE")
-                for server, client, samples in (lab.skep, to_skep, ours), (lab.hms, to_hms, theirs):
-                    turn = Turn(lab, server, client, f"{name} {number}", files)
+                    query(hms.postgres_uri, "ANALYZE")
+                for server, client, samples in (lab.skep, to_skep, ours), (hms, to_hms, theirs):
+                    turn = Turn(lab, server, client, f"{name} {number}")
                     case(turn)
                     samples += turn.samples if number >= 0 else []
-            yield Result(name, statistics.median(ours), "HMS", statistics.median(theirs))
+                if floor and number >= 0:
+                    least += floor(Bare(lab))
+            floor_ms = statistics.median(least) if floor else None
+            yield Result(name, statistics.median(ours), "HMS", statistics.median(theirs), floor=floor_ms)

@@ -7,6 +7,7 @@ from typing import Any
 
 from hive_metastore import ttypes
 
+from bench import floors
 from bench import sample_catalog as sample
 from bench.lab import Lab
 from bench.report import Result
@@ -177,23 +178,41 @@ def run(lab: Lab) -> Iterator[Result]:
     sample.load(lab)
     big, thousand = f"{sample.big_size(lab):,}", lab.scaled(1000)
     by_filter = f"get_partitions_by_filter of {big}"
-    cases: dict[str, Case] = {
-        "get_database": get_database,
-        "get_table_req, 50 columns": get_table,
-        "get_table_req on 16 connections (time / calls)": partial(get_table, connections=16),
-        f"get_all_tables, {thousand:,}": get_all_tables,
-        f"get_partition_names, {big}": get_partition_names,
-        f"get_partitions_by_names, {lab.scaled(100)}": partial(get_partitions_by_names, count=lab.scaled(100)),
-        f"get_partitions_by_names, {thousand:,}": partial(get_partitions_by_names, count=thousand),
-        f"{by_filter}, first key": partial(get_partitions_by_filter, key=0, template='day = "{}"'),
-        f"{by_filter}, second key": partial(get_partitions_by_filter, key=1, template="shard = {}"),
-        f"get_partitions, {big}": get_partitions,
-        "create_table": create_table,
-        "alter_table": alter_table,
-        "drop_table": drop_table,
-        "add_partition": add_partition,
-        f"add_partitions, {thousand:,}": partial(add_partitions, count=thousand),
-        "alter_partitions, 100": alter_partitions,
-        "drop_partitions_req, 100": drop_partitions,
+    cases: dict[str, tuple[Case, floors.Floor]] = {
+        "get_database": (get_database, floors.get_database),
+        "get_table_req, 50 columns": (get_table, floors.get_table),
+        "get_table_req on 16 connections (time / calls)": (
+            partial(get_table, connections=16),
+            partial(floors.get_table, connections=16),
+        ),
+        f"get_all_tables, {thousand:,}": (get_all_tables, floors.get_all_tables),
+        f"get_partition_names, {big}": (get_partition_names, floors.get_partition_names),
+        f"get_partitions_by_names, {lab.scaled(100)}": (
+            partial(get_partitions_by_names, count=lab.scaled(100)),
+            partial(floors.get_partitions_by_names, count=lab.scaled(100)),
+        ),
+        f"get_partitions_by_names, {thousand:,}": (
+            partial(get_partitions_by_names, count=thousand),
+            partial(floors.get_partitions_by_names, count=thousand),
+        ),
+        f"{by_filter}, first key": (
+            partial(get_partitions_by_filter, key=0, template='day = "{}"'),
+            floors.filter_on_first_key,
+        ),
+        f"{by_filter}, second key": (
+            partial(get_partitions_by_filter, key=1, template="shard = {}"),
+            floors.filter_on_second_key,
+        ),
+        f"get_partitions, {big}": (get_partitions, floors.get_partitions),
+        "create_table": (create_table, floors.create_table),
+        "alter_table": (alter_table, floors.alter_table),
+        "drop_table": (drop_table, floors.drop_table),
+        "add_partition": (add_partition, floors.add_partition),
+        f"add_partitions, {thousand:,}": (
+            partial(add_partitions, count=thousand),
+            partial(floors.add_partitions, count=thousand),
+        ),
+        "alter_partitions, 100": (alter_partitions, floors.alter_partitions),
+        "drop_partitions_req, 100": (drop_partitions, floors.drop_partitions),
     }
     return race_calls(lab, cases)

@@ -71,7 +71,7 @@ def thrift_cost(turn: Turn, server: Server, method: str, calls: Sequence[Sequenc
 
 
 def compare_with_thrift(lab: Lab, server: Server, glue: Glue, label: str) -> Iterator[Result]:
-    tables, pages, files = sample.wide_tables(lab), lab.scaled(200), lab.directory()
+    tables, pages = sample.wide_tables(lab), lab.scaled(200)
 
     def get_table() -> float:
         calls = [glue.prepare("GetTable", Name=name) for name in tables] * 3
@@ -82,7 +82,7 @@ def compare_with_thrift(lab: Lab, server: Server, glue: Glue, label: str) -> Ite
         return glue_cost(server, calls, lambda reply: len(reply["Partitions"]) == PAGE)
 
     def twin(method: str, calls: Sequence[Sequence[object]]) -> dict[str, Callable[[], float]]:
-        return {"Thrift": lambda: thrift_cost(Turn(lab, server, None, "", files), server, method, calls)}
+        return {"Thrift": lambda: thrift_cost(Turn(lab, server, None, ""), server, method, calls)}
 
     requests = [(ttypes.GetTableRequest(LAKE, name),) for name in tables] * 3
     for result in (

@@ -1,0 +1,13 @@
+/* The clock of the benchmarks' clients. */
+#pragma once
+
+#include <glib.h>
+#include <time.h>
+
+/* In nanoseconds. */
+static inline gint64 now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1000000000 + time.tv_nsec;
+}
