@@ -17,6 +17,13 @@ typedef struct {
     bool (*run)(const SkepSettings *settings, const char *const *operands, GError **error);
 } SkepCommand;
 
+/* Whether the command's first word is `word`. */
+bool skep_command_in_family(const SkepCommand *command, const char *word);
+
+/* Of `commands`, which end with NULL, the one with the longest name that `words` start with, or NULL. Moves `words`
+ * past that name. */
+const SkepCommand *skep_command_take(const SkepCommand *const *commands, const char *const **words);
+
 extern const SkepCommand skep_command_crawl;
 extern const SkepCommand skep_command_infer;
 extern const SkepCommand skep_command_settings;

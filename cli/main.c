@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "cli/complete.h"
+#include "cli/help.h"
 #include "cli/print.h"
 #include "common/log.h"
 #include "common/suggest.h"
@@ -58,62 +60,6 @@ static const SkepCommand *const commands[] = {
 };
 // clang-format on
 
-static bool in_family(const SkepCommand *command, const char *word)
-{
-    size_t length = strcspn(command->name, " ");
-    return strlen(word) == length && strncmp(command->name, word, length) == 0;
-}
-
-/* Lists the commands that start with the word `family`, or all if it is NULL. */
-static void print_commands(FILE *stream, const char *family)
-{
-    fprintf(stream, "Usage: skep COMMAND [FLAGS]\n\nCommands:\n");
-    g_autoptr(SkepGrid) grid = skep_grid_new(NULL);
-    for (const SkepCommand *const *command = commands; *command; command++)
-        if (!family || in_family(*command, family))
-            skep_grid_add(grid, "", (*command)->name, (*command)->summary, NULL);
-    skep_grid_print(grid, stream);
-    fprintf(stream, "\n'skep COMMAND --help' shows a command's flags and examples; 'skep --version' the version.\n"
-                    "Exit status: 0 done, 1 failed, 2 wrong usage or input, 130 interrupted.\n");
-}
-
-static void print_help(const SkepCommand *command)
-{
-    printf("%s.\n\nUsage: skep %s%s%s [FLAGS]\n\nFlags:\n", command->summary, command->name,
-           command->operands ? " " : "", command->operands ? command->operands : "");
-    for (const SkepSetting *row = skep_setting_table; row->name; row++) {
-        if (!skep_setting_in_scope(row, command->scopes))
-            continue;
-        printf("  %s--%s%s%s%s\n      %s", skep_style(stdout, SKEP_STYLE_BOLD), row->name,
-               skep_style(stdout, SKEP_STYLE_PLAIN), row->value_name ? " " : "", row->value_name ? row->value_name : "",
-               row->help);
-        if (row->fallback)
-            printf(" (default: %s)", row->fallback);
-        puts(row->type == SKEP_SETTING_LIST ? ". May be repeated." : ".");
-    }
-    puts("\nEach flag is also a variable (--log-level is SKEP_LOG_LEVEL) and a key in the config file.\n\nExamples:");
-    g_auto(GStrv) lines = g_strsplit(command->examples, "\n", -1);
-    for (char **line = lines; *line && **line; line++)
-        printf("  %s\n", *line);
-}
-
-/* The command with the longest name that `words` start with. Moves `words` past that name. */
-static const SkepCommand *take_command(const char *const **words)
-{
-    g_autofree char *both = g_strjoin(" ", (*words)[0], (*words)[1], NULL);
-    const SkepCommand *single = NULL;
-    for (const SkepCommand *const *command = commands; *command; command++) {
-        if (g_str_equal((*command)->name, (*words)[0])) {
-            single = *command;
-        } else if (g_str_equal((*command)->name, both)) {
-            *words += 2;
-            return *command;
-        }
-    }
-    *words += single != NULL;
-    return single;
-}
-
 static bool is_help(const char *word)
 {
     return g_str_equal(word, "--help") || g_str_equal(word, "-h");
@@ -127,23 +73,44 @@ static bool wants_help(const char *const *words)
     return false;
 }
 
+static char *suggest_command(const char *typed)
+{
+    SkepSuggestion suggestion = {.typed = typed};
+    skep_suggestion_offer(&suggestion, "--help");
+    skep_suggestion_offer(&suggestion, "--version");
+    for (const SkepCommand *const *command = commands; *command; command++)
+        skep_suggestion_offer(&suggestion, (*command)->name);
+    return skep_suggestion_text(&suggestion, "skep ");
+}
+
 /* For words that name no command. The first word of a family alone lists the family. */
 static bool explain_unknown(const char *const *words, bool help, GError **error)
 {
     bool family = false;
     for (const SkepCommand *const *command = commands; *command; command++)
-        family |= in_family(*command, words[0]);
-    if (family && (help || !words[1])) {
-        print_commands(help ? stdout : stderr, words[0]);
+        family |= skep_command_in_family(*command, words[0]);
+    if (family && (help || !words[1] || words[1][0] == '-')) {
+        skep_help_print_commands(commands, words[0], help ? stdout : stderr);
         return help || skep_fail(error, SKEP_ERROR_INVALID_INPUT, "say which '%s' command to run", words[0]);
     }
     g_autofree char *typed = g_strjoin(" ", words[0], family ? words[1] : NULL, NULL);
-    SkepSuggestion suggestion = {.typed = typed};
-    for (const SkepCommand *const *command = commands; *command; command++)
-        skep_suggestion_offer(&suggestion, (*command)->name);
-    g_autofree char *hint = skep_suggestion_text(&suggestion, "skep ");
+    g_autofree char *hint = suggest_command(typed);
+    if (!*hint && typed[0] == '-')
+        return skep_fail(error, SKEP_ERROR_INVALID_INPUT, "flags come after the command; 'skep --help' lists those");
     return skep_fail(error, SKEP_ERROR_INVALID_INPUT, "unknown command '%s'%s", typed,
                      *hint ? hint : "; 'skep --help' lists them");
+}
+
+/* In "crawlers craete" the slip reads as an argument of "crawlers". */
+static bool refuse_operand(const SkepCommand *command, const char *operand, GError **error)
+{
+    g_autofree char *typed = g_strjoin(" ", command->name, operand, NULL);
+    g_autofree char *hint = suggest_command(typed);
+    g_autofree char *relative = g_strdup_printf("skep %s ", command->name);
+    if (strstr(hint, relative))
+        return skep_fail(error, SKEP_ERROR_INVALID_INPUT, "unknown command '%s'%s", typed, hint);
+    return skep_fail(error, SKEP_ERROR_INVALID_INPUT, "unexpected argument '%s'; see 'skep %s --help'", operand,
+                     command->name);
 }
 
 static bool run_command(const SkepCommand *command, const char *const *arguments, GError **error)
@@ -158,8 +125,7 @@ static bool run_command(const SkepCommand *command, const char *const *arguments
         return skep_fail(error, SKEP_ERROR_INVALID_INPUT, "usage: skep %s %s [FLAGS]; --help says more", command->name,
                          command->operands);
     if (count > command->max_operands)
-        return skep_fail(error, SKEP_ERROR_INVALID_INPUT, "unexpected argument '%s'; see 'skep %s --help'",
-                         operands[command->max_operands], command->name);
+        return refuse_operand(command, operands[command->max_operands], error);
     /* The choices of both settings are in the order of their enums. */
     skep_log_configure(skep_settings_number(settings, "log-level"), skep_settings_number(settings, "log-format"));
     return command->run(settings, operands, error);
@@ -170,21 +136,29 @@ static bool run(const char *const *words, GError **error)
     bool help = words[0] && g_str_equal(words[0], "help");
     words += help;
     if (!words[0] || is_help(words[0])) {
-        printf("skep is a data-lake catalog: a Hive Metastore, a Glue catalog and a crawler.\n\n");
-        print_commands(stdout, NULL);
+        printf("skep is " SKEP_HELP_PURPOSE ".\n\n");
+        skep_help_print_commands(commands, NULL, stdout);
         return true;
     }
     if (g_str_equal(words[0], "--version")) {
         puts("skep " SKEP_VERSION);
         return true;
     }
+    if (g_str_equal(words[0], "--manual")) {
+        skep_help_print_manual(commands);
+        return true;
+    }
+    if (g_str_equal(words[0], "--complete")) {
+        skep_complete(commands, words + 1);
+        return true;
+    }
     help |= wants_help(words);
-    const SkepCommand *command = take_command(&words);
+    const SkepCommand *command = skep_command_take(commands, &words);
     if (!command)
         return explain_unknown(words, help, error);
     if (!help)
         return run_command(command, words, error);
-    print_help(command);
+    skep_help_print_command(command);
     return true;
 }
 

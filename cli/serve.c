@@ -1,8 +1,34 @@
 /* skep serve */
+#include <errno.h>
+#include <stddef.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
 
 #include "cli/command.h"
+#include "common/log.h"
 #include "server/server.h"
+
+/* sd_notify(3), so that `systemctl start` returns only when the ports answer. One datagram is not worth making every
+ * Linux need libsystemd. */
+static void tell_systemd_ready(void)
+{
+    const char *name = g_getenv("NOTIFY_SOCKET");
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    if (!name || g_strlcpy(address.sun_path, name, sizeof address.sun_path) >= sizeof address.sun_path)
+        return;
+    if (name[0] == '@')
+        address.sun_path[0] = '\0';
+    static const char ready[] = "READY=1";
+    int sender = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    socklen_t length = offsetof(struct sockaddr_un, sun_path) + strlen(name);
+    if (sender < 0 || sendto(sender, ready, strlen(ready), 0, (struct sockaddr *)&address, length) < 0)
+        skep_log_warning("cannot tell systemd that the server is ready", "error", g_strerror(errno));
+    if (sender >= 0)
+        close(sender);
+}
 
 static bool run(const SkepSettings *settings, const char *const *operands G_GNUC_UNUSED, GError **error)
 {
@@ -12,6 +38,7 @@ static bool run(const SkepSettings *settings, const char *const *operands G_GNUC
     g_autofree char *banner = skep_server_banner(server);
     fputs(banner, stdout);
     fflush(stdout);
+    tell_systemd_ready();
     skep_server_run(server);
     return true;
 }

@@ -52,6 +52,7 @@ const SkepCommand skep_command_settings = {
     .name = "settings",
     .scopes = "settings",
     .summary = "Show every setting, its value and where that comes from",
-    .examples = "skep settings --config /etc/skep.conf\n",
+    .examples = "skep settings\n"
+                "skep settings --config /etc/skep/skep.conf --json\n",
     .run = run,
 };

@@ -7,6 +7,7 @@
 #define MAIN_SECTION "skep"
 #define BUCKET_SECTION "bucket "
 #define VARIABLE_PREFIX "SKEP_"
+#define SYSTEM_CONFIG "/etc/skep/skep.conf"
 
 typedef struct {
     GStrv items; /* exactly one, except in a list */
@@ -292,20 +293,26 @@ static bool read_config_text(SkepSettings *settings, const char *text, gsize len
     return true;
 }
 
+/* The user's own file, or else the machine's, so that commands find the data of a server that a package set up. */
 static char *usual_config_path(const char *const *environment)
 {
     const char *directory = g_environ_getenv((GStrv)environment, "XDG_CONFIG_HOME");
     const char *home = g_environ_getenv((GStrv)environment, "HOME");
+    g_autofree char *own = NULL;
     if (directory && *directory)
-        return g_build_filename(directory, "skep", "skep.conf", NULL);
-    return home ? g_build_filename(home, ".config", "skep", "skep.conf", NULL) : NULL;
+        own = g_build_filename(directory, "skep", "skep.conf", NULL);
+    else if (home)
+        own = g_build_filename(home, ".config", "skep", "skep.conf", NULL);
+    if (own && g_file_test(own, G_FILE_TEST_EXISTS))
+        return g_steal_pointer(&own);
+    return g_file_test(SYSTEM_CONFIG, G_FILE_TEST_EXISTS) ? g_strdup(SYSTEM_CONFIG) : NULL;
 }
 
 static bool read_config_file(SkepSettings *settings, const char *const *environment, GError **error)
 {
     const char *named = skep_settings_text(settings, "config");
-    g_autofree char *path = named ? g_strdup(named) : usual_config_path(environment);
-    if (!named && (!path || !g_file_test(path, G_FILE_TEST_EXISTS)))
+    g_autofree char *path = named || !environment ? g_strdup(named) : usual_config_path(environment);
+    if (!path)
         return true;
     g_autofree char *text = NULL;
     gsize length = 0;
@@ -327,9 +334,9 @@ SkepSettings *skep_settings_load(const char *scopes, const char *const *argument
         .buckets = g_ptr_array_new_null_terminated(1, g_free, true),
         .operands = g_ptr_array_new_null_terminated(1, g_free, true),
     };
-    environment = environment ? environment : no_strings;
     if (!read_flags(settings, scopes, arguments ? arguments : no_strings, error) ||
-        !read_environment(settings, environment, error) || !read_config_file(settings, environment, error))
+        !read_environment(settings, environment ? environment : no_strings, error) ||
+        !read_config_file(settings, environment, error))
         return NULL;
     return g_steal_pointer(&settings);
 }

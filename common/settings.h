@@ -34,7 +34,8 @@ extern const SkepSetting skep_bucket_setting_table[];
 typedef struct SkepSettings SkepSettings;
 
 /* Reads the flags of `scopes` among `arguments` (which leave out the program and command), then `environment`, then
- * the config file. Either may be NULL. Mistakes are INVALID_INPUT, with a suggestion for a mistyped name. */
+ * the config file. Either may be NULL; without `environment` only a file that --config names is read. Mistakes are
+ * INVALID_INPUT, with a suggestion for a mistyped name. */
 SkepSettings *skep_settings_load(const char *scopes, const char *const *arguments, const char *const *environment,
                                  GError **error);
 void skep_settings_free(SkepSettings *settings);

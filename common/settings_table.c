@@ -11,7 +11,8 @@
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
 const SkepSetting skep_setting_table[] = {
-    {"config", "all", SKEP_SETTING_TEXT, "FILE", NULL, "Config file; ~/.config/skep/skep.conf is read if it exists"},
+    {"config", "all", SKEP_SETTING_TEXT, "FILE", NULL,
+     "Config file; if not given, ~/.config/skep/skep.conf or else /etc/skep/skep.conf"},
     {"log-level", "all", SKEP_SETTING_CHOICE, "debug|info|warning|error", "info", "The least severe lines to log"},
     {"log-format", "serve", SKEP_SETTING_CHOICE, "text|json", "text", "Log lines as key=value text or as JSON"},
     {"json", "crawl infer client tokens settings", SKEP_SETTING_SWITCH, NULL, NULL, "Print JSON, for scripts"},

@@ -55,6 +55,8 @@ def _isolated():
         # GLib's slab allocator would hide its blocks from the sanitizers.
         os.environ.update(G_SLICE="always-malloc", UBSAN_OPTIONS="print_stacktrace=1")
         os.environ.update(XDG_CACHE_HOME=str(home / "cache"), XDG_CONFIG_HOME=str(home / "config"))
+        (home / "config/skep").mkdir(parents=True)
+        (home / "config/skep/skep.conf").touch()  # hides /etc/skep/skep.conf
         yield
 
 
