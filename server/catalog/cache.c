@@ -1,5 +1,10 @@
 #include "server/catalog/cache.h"
 
+#include <xxhash.h>
+
+#include "server/catalog/catalog.h"
+#include "server/catalog/sql_values.h"
+
 typedef struct {
     SkepCacheKey key; /* first, so that an entry serves as its own key */
     gpointer object;
@@ -15,6 +20,15 @@ struct SkepCache {
     size_t budget;
     GDestroyNotify unref;
 };
+
+SkepCacheKey skep_cache_key_of(const SkepName *name)
+{
+    g_autofree char *path =
+        g_strjoin("\n", name->catalog ? name->catalog : SKEP_DEFAULT_CATALOG, name->database, name->table, NULL);
+    g_autofree char *folded = skep_name_fold(path);
+    XXH128_hash_t hash = XXH3_128bits(folded, strlen(folded));
+    return (SkepCacheKey){hash.high64, hash.low64};
+}
 
 static guint key_hash(gconstpointer pointer)
 {

@@ -1,12 +1,15 @@
 /* A bounded, thread-safe map for counted objects that never change. Private to the catalog. */
 #pragma once
 
-#include <glib.h>
+#include "common/model.h"
 
 typedef struct {
     guint64 high;
     guint64 low;
 } SkepCacheKey;
+
+/* The key of a database or table, in whatever case it is given. Names may share one, so check what it finds. */
+SkepCacheKey skep_cache_key_of(const SkepName *name);
 
 typedef struct SkepCache SkepCache;
 

@@ -2,7 +2,9 @@
 #include "common/location.h"
 #include "common/model_json.h"
 #include "server/catalog/files.h"
+#include "server/catalog/partition_list.h"
 #include "server/catalog/session.h"
+#include "server/catalog/table_names.h"
 
 #define CACHE_BYTES (32 * 1024 * 1024)
 
@@ -73,6 +75,8 @@ SkepCatalog *skep_catalog_open(const SkepCatalogOptions *options, GError **error
     catalog->root_places = resolve_roots(&catalog->options);
     catalog->tables = skep_cache_new(CACHE_BYTES, (GDestroyNotify)skep_table_unref);
     catalog->descriptors = skep_cache_new(CACHE_BYTES, (GDestroyNotify)skep_descriptor_unref);
+    catalog->partition_lists = skep_cache_new(SKEP_PARTITION_LISTS_BYTES, (GDestroyNotify)skep_partition_list_unref);
+    catalog->table_names = skep_cache_new(CACHE_BYTES, (GDestroyNotify)skep_table_names_unref);
     catalog->pool.use.limit = catalog->options.sessions;
     g_mutex_init(&catalog->pool.mutex);
     g_cond_init(&catalog->pool.released);
@@ -89,6 +93,8 @@ void skep_catalog_close(SkepCatalog *catalog)
     g_cond_clear(&catalog->pool.released);
     skep_cache_free(catalog->tables);
     skep_cache_free(catalog->descriptors);
+    skep_cache_free(catalog->partition_lists);
+    skep_cache_free(catalog->table_names);
     g_free((char *)catalog->options.postgres);
     g_free((char *)catalog->options.warehouse);
     g_strfreev((GStrv)catalog->options.roots);

@@ -7,6 +7,7 @@
 #include "server/catalog/file_guard.h"
 #include "server/catalog/internal.h"
 #include "server/catalog/rules.h"
+#include "server/catalog/table_names.h"
 #include "server/catalog/table_store.h"
 
 #define ONE_DATABASE "SELECT definition, version FROM databases WHERE catalog = $1 AND name = $2"
@@ -269,6 +270,7 @@ bool skep_database_drop(SkepCatalog *catalog, const SkepActor *actor, const Skep
         return false;
 
     skep_sql_queue(session, "DELETE FROM databases WHERE catalog = $1 AND name = $2", SKEP_ARGS(DATABASE_ARGS(name)));
+    skep_table_names_forget(session, name);
     record_event(session, "DROP_DATABASE", database, NULL);
     return skep_deletion_commit(session, &deletion, error);
 }

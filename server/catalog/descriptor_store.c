@@ -29,6 +29,11 @@ SkepArg skep_arg_hash(const SkepDescriptor *descriptor)
         .type = SKEP_OID_UUID, .data = (const char *)skep_descriptor_hash(descriptor), .length = SKEP_HASH_SIZE};
 }
 
+size_t skep_descriptor_cost(const SkepDescriptor *descriptor)
+{
+    return COST_FACTOR * g_bytes_get_size(skep_descriptor_text(descriptor));
+}
+
 void skep_descriptor_store(SkepSession *session, const SkepDescriptor *descriptor)
 {
     /* Two statements: if the collector holds the row, the first waits for it and the second sees it gone. */

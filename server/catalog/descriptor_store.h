@@ -9,6 +9,9 @@
 const guint8 *skep_descriptor_hash(const SkepDescriptor *descriptor);
 SkepArg skep_arg_hash(const SkepDescriptor *descriptor);
 
+/* Roughly the bytes that keeping it takes. */
+size_t skep_descriptor_cost(const SkepDescriptor *descriptor);
+
 /* Queues what makes sure that it is stored. Call it before queueing a row that refers to it. */
 void skep_descriptor_store(SkepSession *session, const SkepDescriptor *descriptor);
 

@@ -17,6 +17,8 @@ struct SkepCatalog {
     SkepPool pool;
     SkepCache *tables; /* the newest version seen, by table id */
     SkepCache *descriptors;
+    SkepCache *partition_lists; /* by the table's name */
+    SkepCache *table_names;     /* by the database's name */
 };
 
 static inline gint64 skep_now(void)

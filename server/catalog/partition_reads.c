@@ -1,303 +1,178 @@
-/* Selecting partitions, a bounded number at a time. */
-#include <string.h>
-
-#include "common/partition_name.h"
-#include "server/catalog/descriptor_store.h"
-#include "server/catalog/filter_sql.h"
-#include "server/catalog/partition_store.h"
-#include "server/catalog/rules.h"
+/* Reading partitions in as few round trips as a fresh answer allows.
+ *
+ * Every read asks PostgreSQL for the table's version and the stamp of its partitions. If a kept list is of those, that
+ * is all it asks. Otherwise it sends its own statement along, made for the version seen last, and starts again in the
+ * rare case that the table has changed since. */
+#include "server/catalog/internal.h"
+#include "server/catalog/partition_list.h"
 #include "server/catalog/table_store.h"
 
-#define ROWS_AT_ONCE 20000
-#define NAMES_AT_ONCE 200000
+typedef struct {
+    SkepCatalog *catalog;
+    const SkepName *name;
+    SkepCacheKey key;
+    SkepPartitionScan scan;
+    SkepRows *state;         /* the answer to ask_state(), until catch_up() takes it */
+    SkepPartitionList *list; /* the last known, or NULL */
+    bool outdated;           /* the scan was made for a version that is not current */
+} Read;
 
-/* A filter's matches come unsorted from a key's index. Past this many, reading the table in name order and testing
- * each row needs less memory, and for a page less time. */
-#define MOST_SORTED 50000
-#define MOST_SORTED_FOR_A_PAGE 5000
-
-enum {
-    NAME,
-    VALUES,
-    LOCATION,
-    DESCRIPTOR,
-    PARAMETERS,
-    CREATE_TIME,
-    LAST_ACCESS_TIME,
-    EXTRA
-};
-
-bool skep_partition_rows_visit(SkepSession *session, const SkepTable *table, const SkepRows *rows,
-                               SkepPartitionRowFunc visit, gpointer data, GError **error)
+static void end_session(Read *read)
 {
-    g_auto(SkepRowDescriptors) descriptors = {0};
-    if (!skep_descriptors_load(session, rows, DESCRIPTOR, &descriptors, error))
-        return false;
+    g_clear_pointer(&read->scan.session, skep_session_release);
+    g_clear_pointer(&read->state, PQclear);
+}
 
-    g_autofree char *prefix = skep_partition_default_location(table, "");
-    g_autoptr(GString) default_location = g_string_new(prefix);
-    const size_t prefix_length = default_location->len;
-    for (int i = 0; i < skep_rows_count(rows); i++) {
-        SkepPartitionRow row = {
-            .table = table,
-            .name = skep_rows_text(rows, i, NAME),
-            .values = skep_rows_packed(rows, i, VALUES),
-            .location = skep_rows_text(rows, i, LOCATION),
-            .descriptor = descriptors.of_row[i],
-            .parameters = skep_rows_packed(rows, i, PARAMETERS),
-            .create_time = skep_rows_integer(rows, i, CREATE_TIME),
-            .last_access_time = skep_rows_integer(rows, i, LAST_ACCESS_TIME),
-            .extra = skep_rows_text(rows, i, EXTRA),
-        };
-        if (!row.location && prefix)
-            row.location = g_string_append(g_string_truncate(default_location, prefix_length), row.name)->str;
-        visit(&row, data);
-    }
+static void read_clear(Read *read)
+{
+    end_session(read);
+    g_clear_pointer(&read->list, skep_partition_list_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Read, read_clear)
+
+static void adopt(Read *read, SkepPartitionList *list)
+{
+    g_clear_pointer(&read->list, skep_partition_list_unref);
+    read->list = list;
+    skep_cache_put(read->catalog->partition_lists, read->key, list, skep_partition_list_cost(list));
+}
+
+static bool ask_state(Read *read, SkepSession *session)
+{
+    read->scan.session = session;
+    if (session)
+        skep_sql_queue_rows(session, &read->state, "SELECT id, version, partitions_stamp" SKEP_TABLE_NAMED,
+                            SKEP_ARGS(SKEP_NAME_ARGS(read->name)));
+    return session != NULL;
+}
+
+/* Makes `list` that of the state asked for. */
+static bool catch_up(Read *read, GError **error)
+{
+    if (!read->state && !skep_sql_wait(read->scan.session, error))
+        return false;
+    g_autoptr(SkepRows) state = g_steal_pointer(&read->state);
+    g_autoptr(SkepTable) table = skep_table_of_row(read->scan.session, state, read->name, error);
+    if (!table)
+        return false;
+    const char *stamp = skep_rows_text(state, 0, 2);
+    if (!read->list || !skep_partition_list_is_of(read->list, table, stamp))
+        adopt(read, skep_partition_list_new(table, stamp));
     return true;
 }
 
-SkepPartition *skep_partition_from_row(const SkepPartitionRow *row)
+static bool note_batch(gpointer data, gint64 partitions, G_GNUC_UNUSED GError **error)
 {
-    SkepPartition *partition = skep_partition_new();
-    partition->values = skep_packed_to_strv(row->values);
-    partition->location = g_strdup(row->location);
-    partition->descriptor = skep_descriptor_ref(row->descriptor);
-    partition->create_time = row->create_time;
-    partition->last_access_time = row->last_access_time;
-    partition->extra = row->extra ? json_loads(row->extra, 0, NULL) : NULL;
-
-    g_autofree char **texts = skep_packed_to_strv(row->parameters);
-    for (size_t i = 0; texts[i]; i += 2)
-        g_hash_table_insert(partition->parameters, texts[i], texts[i + 1]);
-    return partition;
-}
-
-typedef enum {
-    BY_NAMES,
-    BY_KEY_INDEX,
-    IN_NAME_ORDER,
-} Access;
-
-typedef struct {
-    SkepSession *session;
-    const SkepTable *table;
-    const SkepPartitionQuery *query;
-    SkepPartitionRowFunc visit_row; /* or */
-    SkepPackedFunc visit_names;
-    gpointer data;
-} Scan;
-
-/* Which rows one statement reads. */
-typedef struct {
-    Access access;
-    const char *after;
-    gint64 most_matches; /* of BY_KEY_INDEX, taken before sorting */
-} Source;
-
-static bool has_condition(const SkepPartitionQuery *query)
-{
-    return query->partial || (query->filter && !skep_filter_is_empty(query->filter));
-}
-
-static Access first_choice(const SkepPartitionQuery *query)
-{
-    if (query->names || query->values)
-        return BY_NAMES;
-    return has_condition(query) ? BY_KEY_INDEX : IN_NAME_ORDER;
-}
-
-/* A name with its keys in lower case, as they are stored. */
-static char *fold_keys(const char *name)
-{
-    char *folded = g_strdup(name);
-    bool in_key = true;
-    for (char *c = folded; *c; c++) {
-        in_key = *c == '/' || (in_key && *c != '=');
-        if (in_key && *c == '%' && c[1] && c[2])
-            c += 2;
-        else if (in_key)
-            *c = g_ascii_tolower(*c);
-    }
-    return folded;
-}
-
-SkepNames *skep_partition_query_names(const SkepTable *table, const SkepPartitionQuery *query, GError **error)
-{
-    g_autoptr(SkepNames) names = skep_names_new();
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    const GPtrArray *given = query->names ? query->names : query->values;
-    for (unsigned i = 0; i < given->len; i++) {
-        g_autofree char *name = query->names ? fold_keys(given->pdata[i])
-                                             : skep_partition_name(table->partition_keys, given->pdata[i], error);
-        if (!name)
-            return NULL;
-        if (!g_hash_table_contains(seen, name)) {
-            g_hash_table_add(seen, name);
-            g_ptr_array_add(names, g_steal_pointer(&name));
-        }
-    }
-    return g_steal_pointer(&names);
-}
-
-static bool add_condition(SkepSqlBuilder *sql, const Scan *scan, SkepFilterUse use, GError **error)
-{
-    const SkepPartitionQuery *query = scan->query;
-    if (!has_condition(query))
-        skep_builder_add(sql, "true");
-    else if (!(query->partial ? skep_partial_spec_sql(sql, scan->table, query->partial, use, error)
-                              : skep_partition_filter_sql(sql, scan->table, query->filter, use, error)))
-        return false;
-
-    if (query->segments > 1) {
-        skep_builder_bind(sql, " AND (hashtext(p.name) & 2147483647) % ", skep_arg_integer(query->segments));
-        skep_builder_bind(sql, " = ", skep_arg_integer(query->segment));
-    }
+    Read *read = data;
+    skep_partition_list_note(read->list, &read->scan, partitions);
     return true;
 }
 
-/* Appends FROM and WHERE, giving `p`. Each subquery is fenced off so that it has just one index to use. */
-static bool add_source(SkepSqlBuilder *sql, const Scan *scan, const Source *source, GError **error)
+static bool check_guess(gpointer data, gint64 partitions, GError **error)
 {
-    const SkepArg after = skep_arg_text(source->after ? source->after : "");
-    if (source->access == BY_KEY_INDEX) {
-        skep_builder_bind(sql, " FROM (SELECT * FROM partitions p WHERE p.name || '' > ", after);
-        skep_builder_add(sql, " AND ");
-        if (!add_condition(sql, scan, SKEP_FILTER_SEARCH, error))
-            return false;
-        skep_builder_bind(sql, " LIMIT ", skep_arg_limit(source->most_matches > 0, source->most_matches));
-        skep_builder_add(sql, ") p");
+    Read *read = data;
+    read->scan.may_visit = note_batch;
+    if (!catch_up(read, error))
+        return false;
+    read->outdated = skep_partition_list_table(read->list) != read->scan.table;
+    return !read->outdated && note_batch(read, partitions, error);
+}
+
+static bool scan_on_a_guess(Read *read, GError **error)
+{
+    g_autoptr(SkepTable) guess = skep_table_ref(skep_partition_list_table(read->list));
+    if (!ask_state(read, skep_snapshot_begin(read->catalog, error)))
+        return false;
+    read->scan.table = guess;
+    read->scan.may_visit = check_guess;
+    g_autoptr(GError) failure = NULL;
+    if (skep_partition_scan(&read->scan, &failure))
         return true;
-    }
 
-    /* These are the statement's first parameters. */
-    skep_builder_take(sql, skep_arg_integer(scan->table->id));
-    skep_builder_take(sql, after);
-    if (source->access == BY_NAMES) {
-        g_autoptr(SkepNames) names = skep_partition_query_names(scan->table, scan->query, error);
-        if (!names)
-            return false;
-        skep_builder_take(sql, skep_arg_texts(names));
-        skep_builder_add(sql, " FROM " SKEP_PARTITIONS_NAMED("$1", "$3") " WHERE p.name > $2 AND ");
-    } else {
-        skep_builder_add(sql, " FROM (SELECT * FROM partitions WHERE table_id = $1 AND name > $2"
-                              " ORDER BY name OFFSET 0) p WHERE ");
-    }
-    return add_condition(sql, scan, SKEP_FILTER_SIFT, error);
+    /* The query may be wrong only for the guess, as when a filter names a key that the table has gained. */
+    if (read->scan.may_visit == check_guess && !skep_error_is(failure, SKEP_ERROR_UNAVAILABLE))
+        read->outdated = true;
+    if (!read->outdated)
+        g_propagate_error(error, g_steal_pointer(&failure));
+    return false;
 }
 
-static bool count(const Scan *scan, const Source *source, gint64 *out_count, GError **error)
+static bool scan_in_turn(Read *read, bool fill, GError **error)
 {
-    g_autoptr(SkepSqlBuilder) sql = skep_builder_new("SELECT count(*)");
-    if (!add_source(sql, scan, source, error))
+    if (!ask_state(read, skep_snapshot_begin(read->catalog, error)) || !catch_up(read, error))
         return false;
-    g_autoptr(SkepRows) rows = skep_sql_query(scan->session, sql->text->str, skep_builder_args(sql), error);
-    if (rows)
-        *out_count = skep_rows_integer(rows, 0, 0);
-    return rows != NULL;
-}
-
-/* Partition rows, or one row that holds an array of names. */
-static SkepRows *fetch(const Scan *scan, const Source *source, gint64 limit, GError **error)
-{
-    g_autoptr(SkepSqlBuilder) sql =
-        skep_builder_new(scan->visit_names ? "SELECT ARRAY(SELECT p.name" : "SELECT " SKEP_PARTITION_COLUMNS);
-    if (!add_source(sql, scan, source, error))
-        return NULL;
-    skep_builder_bind(sql, " ORDER BY p.name LIMIT ", skep_arg_limit(true, limit));
-    skep_builder_add(sql, scan->visit_names ? ")" : "");
-    return skep_sql_query(scan->session, sql->text->str, skep_builder_args(sql), error);
-}
-
-static gint64 size_of(const Scan *scan, const SkepRows *rows)
-{
-    return scan->visit_names ? (gint64)skep_rows_packed(rows, 0, 0).count : skep_rows_count(rows);
-}
-
-static char *last_name(const Scan *scan, const SkepRows *rows)
-{
-    if (!scan->visit_names)
-        return g_strdup(skep_rows_text(rows, skep_rows_count(rows) - 1, NAME));
-    SkepPacked names = skep_rows_packed(rows, 0, 0);
-    const char *text = "";
-    size_t length = 0;
-    while (skep_packed_next(&names, &text, &length))
-        continue;
-    return g_strndup(text, length);
-}
-
-static bool deliver(const Scan *scan, const SkepRows *rows, GError **error)
-{
-    if (scan->visit_row)
-        return skep_partition_rows_visit(scan->session, scan->table, rows, scan->visit_row, scan->data, error);
-    g_assert(scan->visit_names);
-    scan->visit_names(skep_rows_packed(rows, 0, 0), scan->data);
-    return true;
-}
-
-static bool read_in_batches(const Scan *scan, Access access, gint64 wanted, GError **error)
-{
-    const gint64 batch = scan->visit_names ? NAMES_AT_ONCE : ROWS_AT_ONCE;
-    g_autofree char *after = g_strdup(scan->query->page.after);
-    for (;;) {
-        g_autoptr(SkepRows) rows = fetch(scan, &(Source){.access = access, .after = after}, MIN(batch, wanted), error);
-        if (!rows || !deliver(scan, rows, error))
-            return false;
-        wanted -= size_of(scan, rows);
-        if (size_of(scan, rows) < batch || wanted == 0)
-            return true;
-        g_free(after);
-        after = last_name(scan, rows);
-    }
-}
-
-static bool run(const Scan *scan, GError **error)
-{
-    const SkepPage *page = &scan->query->page;
-    const gint64 wanted = page->limited ? MAX(page->limit, 0) : G_MAXINT64;
-    Access access = first_choice(scan->query);
-    if (access != BY_KEY_INDEX)
-        return read_in_batches(scan, access, wanted, error);
-
-    if (wanted <= MOST_SORTED) {
-        const Source probe = {BY_KEY_INDEX, page->after, MAX(MOST_SORTED_FOR_A_PAGE, 5 * wanted)};
-        gint64 matches = 0;
-        return count(scan, &probe, &matches, error) &&
-               read_in_batches(scan, matches < probe.most_matches ? BY_KEY_INDEX : IN_NAME_ORDER, wanted, error);
-    }
-    g_autoptr(SkepRows) rows = fetch(scan, &(Source){BY_KEY_INDEX, page->after, MOST_SORTED}, MOST_SORTED, error);
-    if (!rows)
+    SkepPartitionList *full = NULL;
+    if (fill && !skep_partition_list_fill(read->list, read->scan.session, &full, error))
         return false;
-    if (size_of(scan, rows) < MOST_SORTED)
-        return deliver(scan, rows, error);
-    g_clear_pointer(&rows, PQclear);
-    return read_in_batches(scan, IN_NAME_ORDER, wanted, error);
+    if (full) {
+        adopt(read, full);
+        end_session(read);
+        return skep_partition_list_visit(full, &read->scan, error);
+    }
+    read->scan.table = skep_partition_list_table(read->list);
+    read->scan.may_visit = note_batch;
+    return skep_partition_scan(&read->scan, error);
 }
 
-static bool run_in_snapshot(SkepCatalog *catalog, const SkepName *name, Scan scan, SkepTable **out_table,
+static bool run(Read *read, GError **error)
+{
+    if (read->list && skep_partition_list_answers(read->list, &read->scan)) {
+        if (!ask_state(read, skep_session_borrow(read->catalog, error)) || !catch_up(read, error))
+            return false;
+        end_session(read);
+        if (skep_partition_list_answers(read->list, &read->scan))
+            return skep_partition_list_visit(read->list, &read->scan, error);
+    }
+
+    const bool fill = read->list && skep_partition_list_claim(read->list, &read->scan);
+    if (read->list && !fill) {
+        const bool done = scan_on_a_guess(read, error);
+        if (!read->outdated)
+            return done;
+        end_session(read);
+    }
+    return scan_in_turn(read, fill, error);
+}
+
+static bool read_partitions(SkepCatalog *catalog, const SkepName *name, SkepPartitionScan scan, SkepTable **out_table,
                             GError **error)
 {
-    g_autoptr(SkepSession) session = skep_snapshot_begin(catalog, error);
-    g_autoptr(SkepTable) table = session ? skep_table_find(session, name, error) : NULL;
-    scan.session = session;
-    scan.table = table;
-    if (!table || !run(&scan, error))
+    g_auto(Read) read = {.catalog = catalog, .name = name, .key = skep_cache_key_of(name), .scan = scan};
+    read.scan.judge = &read;
+    read.list = skep_cache_get(catalog->partition_lists, read.key);
+    if (!run(&read, error))
         return false;
     if (out_table)
-        *out_table = g_steal_pointer(&table);
+        *out_table = skep_table_ref(skep_partition_list_table(read.list));
     return true;
 }
 
 bool skep_partitions_each(SkepCatalog *catalog, const SkepName *table, const SkepPartitionQuery *query,
                           SkepPartitionRowFunc visit, gpointer data, SkepTable **out_table, GError **error)
 {
-    return run_in_snapshot(catalog, table, (Scan){.query = query, .visit_row = visit, .data = data}, out_table, error);
+    const SkepPartitionScan scan = {.query = query, .visit_row = visit, .data = data};
+    return read_partitions(catalog, table, scan, out_table, error);
 }
 
 bool skep_partition_names_each(SkepCatalog *catalog, const SkepName *table, const SkepPartitionQuery *query,
                                SkepPackedFunc visit, gpointer data, SkepTable **out_table, GError **error)
 {
-    return run_in_snapshot(catalog, table, (Scan){.query = query, .visit_names = visit, .data = data}, out_table,
-                           error);
+    const SkepPartitionScan scan = {.query = query, .visit_names = visit, .data = data};
+    return read_partitions(catalog, table, scan, out_table, error);
+}
+
+SkepPartition *skep_partition_get(SkepCatalog *catalog, const SkepName *table, const SkepPartitionId *id,
+                                  SkepTable **out_table, GError **error)
+{
+    g_autoptr(SkepPartitions) found = skep_partitions_new();
+    g_autoptr(SkepTable) owner = NULL;
+    if (!skep_partitions_each(catalog, table, &(SkepPartitionQuery){.one = id}, skep_partition_collect, found, &owner,
+                              error))
+        return NULL;
+    SkepPartition *partition = skep_partition_take_one(owner, id, found, error);
+    if (partition && out_table)
+        *out_table = g_steal_pointer(&owner);
+    return partition;
 }
 
 bool skep_partitions_count(SkepCatalog *catalog, const SkepName *table, const SkepPartitionQuery *query,
@@ -305,57 +180,10 @@ bool skep_partitions_count(SkepCatalog *catalog, const SkepName *table, const Sk
 {
     g_autoptr(SkepSession) session = skep_snapshot_begin(catalog, error);
     g_autoptr(SkepTable) found = session ? skep_table_find(session, table, error) : NULL;
-    const Scan scan = {.session = session, .table = found, .query = query};
-    if (!found || !count(&scan, &(Source){.access = first_choice(query), .after = query->page.after}, out_count, error))
+    const SkepPartitionScan scan = {.session = session, .table = found, .query = query};
+    if (!found || !skep_partition_scan_count(&scan, out_count, error))
         return false;
     if (query->page.limited)
         *out_count = CLAMP(query->page.limit, 0, *out_count);
     return true;
-}
-
-static void collect(const SkepPartitionRow *row, gpointer partitions)
-{
-    g_ptr_array_add(partitions, skep_partition_from_row(row));
-}
-
-SkepPartitions *skep_partitions_find(SkepSession *session, const SkepTable *table, const SkepPartitionQuery *query,
-                                     GError **error)
-{
-    g_autoptr(SkepPartitions) partitions = skep_partitions_new();
-    const Scan scan = {.session = session, .table = table, .query = query, .visit_row = collect, .data = partitions};
-    return run(&scan, error) ? g_steal_pointer(&partitions) : NULL;
-}
-
-bool skep_partition_missing(const SkepTable *table, const char *name, GError **error)
-{
-    return skep_fail(error, SKEP_ERROR_NOT_FOUND, "table %s.%s has no partition %s", table->database, table->name,
-                     name);
-}
-
-SkepPartition *skep_partition_find(SkepSession *session, const SkepTable *table, char *const *values, GError **error)
-{
-    g_autoptr(SkepNames) names = skep_names_new();
-    g_ptr_array_add(names, skep_partition_name(table->partition_keys, values, error));
-    g_autoptr(SkepPartitions) found =
-        names->pdata[0] ? skep_partitions_find(session, table, &(SkepPartitionQuery){.names = names}, error) : NULL;
-    if (!found || (found->len == 0 && !skep_partition_missing(table, names->pdata[0], error)))
-        return NULL;
-    return g_ptr_array_steal_index(found, 0);
-}
-
-SkepPartition *skep_partition_get(SkepCatalog *catalog, const SkepName *table, const SkepPartitionId *id,
-                                  SkepTable **out_table, GError **error)
-{
-    g_autoptr(SkepSession) session = skep_snapshot_begin(catalog, error);
-    g_autoptr(SkepTable) found = session ? skep_table_find(session, table, error) : NULL;
-    if (!found)
-        return NULL;
-
-    g_auto(GStrv) named = NULL;
-    if (!id->values && !(named = skep_partition_name_values(found->partition_keys, id->name ? id->name : "", error)))
-        return NULL;
-    SkepPartition *partition = skep_partition_find(session, found, named ? named : id->values, error);
-    if (partition && out_table)
-        *out_table = g_steal_pointer(&found);
-    return partition;
 }

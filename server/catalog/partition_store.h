@@ -27,7 +27,8 @@ SkepPartition *skep_partition_find(SkepSession *session, const SkepTable *table,
 /* Sets NOT_FOUND and is false. */
 bool skep_partition_missing(const SkepTable *table, const char *name, GError **error);
 
-/* The distinct names that a query by `names` or `values` asks for. */
+/* Whether a query lists the partitions that it wants, and their distinct names if so. */
+bool skep_partition_query_lists(const SkepPartitionQuery *query);
 SkepNames *skep_partition_query_names(const SkepTable *table, const SkepPartitionQuery *query, GError **error);
 
 /* The names of complete partitions, in their order. */

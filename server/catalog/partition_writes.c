@@ -145,7 +145,7 @@ bool skep_partitions_alter(SkepCatalog *catalog, const SkepActor *actor, const S
 static bool check_none_missing(const SkepTable *table, const SkepPartitionQuery *query, const SkepPartitions *found,
                                GError **error)
 {
-    if (!query->names && !query->values)
+    if (!skep_partition_query_lists(query))
         return true;
     g_autoptr(SkepNames) wanted = skep_partition_query_names(table, query, error);
     g_autoptr(SkepNames) names = skep_partitions_names(table, found);

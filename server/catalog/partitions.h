@@ -8,8 +8,15 @@
 typedef GPtrArray SkepValueLists;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SkepValueLists, g_ptr_array_unref)
 
-/* At most one of the first four is set; none selects every partition. Results are sorted by name. */
+/* One partition, by its values or else by its name, whose keys may come in any order. */
 typedef struct {
+    char *const *values;
+    const char *name;
+} SkepPartitionId;
+
+/* At most one of the first five is set; none selects every partition. Results are sorted by name. */
+typedef struct {
+    const SkepPartitionId *one;
     const SkepNames *names; /* unknown, malformed and repeated ones are ignored */
     const SkepValueLists *values;
     char *const *partial; /* values in key order, compared as text; "" or a missing tail matches anything */
@@ -34,7 +41,7 @@ typedef struct {
 
 SkepPartition *skep_partition_from_row(const SkepPartitionRow *row);
 
-/* Visitors run while a database session is held, so they must neither wait for a client nor call the catalog. */
+/* Visitors may run while a database session is held, so they must neither wait for a client nor call the catalog. */
 typedef void (*SkepPartitionRowFunc)(const SkepPartitionRow *row, gpointer data);
 typedef void (*SkepPackedFunc)(SkepPacked names, gpointer data);
 
@@ -48,12 +55,6 @@ bool skep_partition_names_each(SkepCatalog *catalog, const SkepName *table, cons
 
 bool skep_partitions_count(SkepCatalog *catalog, const SkepName *table, const SkepPartitionQuery *query,
                            gint64 *out_count, GError **error);
-
-/* One partition, by its values or else by its name, whose keys may come in any order. */
-typedef struct {
-    char *const *values;
-    const char *name;
-} SkepPartitionId;
 
 SkepPartition *skep_partition_get(SkepCatalog *catalog, const SkepName *table, const SkepPartitionId *id,
                                   SkepTable **out_table, GError **error);

@@ -1,6 +1,7 @@
 /* Finding tables: by name, by query and in the history. */
 #include "server/catalog/event_store.h"
 #include "server/catalog/filter_sql.h"
+#include "server/catalog/table_names.h"
 #include "server/catalog/table_store.h"
 #include "server/catalog/tables.h"
 
@@ -64,8 +65,16 @@ static SkepRows *select_tables(SkepSession *session, const char *head, const Ske
     return skep_sql_query(session, sql->text->str, skep_builder_args(sql), error);
 }
 
+static bool selects_whole_database(const SkepTableQuery *query)
+{
+    return query->database && !query->names && !query->regex && !query->types && !query->filter && !query->page.after &&
+           !query->page.limited;
+}
+
 SkepNames *skep_table_names(SkepCatalog *catalog, const SkepTableQuery *query, GError **error)
 {
+    if (selects_whole_database(query))
+        return skep_table_names_of_database(catalog, &(SkepName){query->catalog, query->database, NULL}, error);
     g_autoptr(SkepSession) session = skep_session_borrow(catalog, error);
     g_autoptr(SkepRows) rows = select_tables(session, "SELECT ARRAY(SELECT name", query, ")", error);
     return rows ? skep_packed_to_names(skep_rows_packed(rows, 0, 0)) : NULL;

@@ -13,7 +13,7 @@ static SkepCacheKey cache_key(gint64 id)
 }
 
 /* Counts what a table can have much of, its encodings included. */
-static size_t cost_of(const SkepTable *table)
+size_t skep_table_cost(const SkepTable *table)
 {
     size_t text = 1000 + 100 * table->descriptor->columns->len;
     for (unsigned i = 0; i < table->descriptor->columns->len; i++) {
@@ -29,7 +29,7 @@ void skep_table_remember(SkepCatalog *catalog, const SkepTable *table)
 {
     g_autoptr(SkepTable) known = skep_cache_get(catalog->tables, cache_key(table->id));
     if (!known || known->version < table->version)
-        skep_cache_put(catalog->tables, cache_key(table->id), table, cost_of(table));
+        skep_cache_put(catalog->tables, cache_key(table->id), table, skep_table_cost(table));
 }
 
 static SkepTable *recall(SkepCatalog *catalog, gint64 id, gint64 version)
@@ -122,24 +122,27 @@ bool skep_table_missing(const SkepName *name, GError **error)
                      name->table ? name->table : "");
 }
 
-static SkepTable *look_up(SkepSession *session, const char *sql, const SkepName *name, GError **error)
+SkepTable *skep_table_of_row(SkepSession *session, const SkepRows *rows, const SkepName *name, GError **error)
 {
-    g_autoptr(SkepRows) rows = skep_sql_query(session, sql, SKEP_ARGS(SKEP_NAME_ARGS(name)), error);
     if (!rows || (skep_rows_count(rows) == 0 && !skep_table_missing(name, error)))
         return NULL;
     return skep_table_load(session, skep_rows_integer(rows, 0, 0), skep_rows_integer(rows, 0, 1), error);
 }
 
-#define CURRENT_VERSION "SELECT id, version FROM tables WHERE catalog = $1 AND database = $2 AND name = $3"
+static SkepTable *look_up(SkepSession *session, const char *sql, const SkepName *name, GError **error)
+{
+    g_autoptr(SkepRows) rows = skep_sql_query(session, sql, SKEP_ARGS(SKEP_NAME_ARGS(name)), error);
+    return skep_table_of_row(session, rows, name, error);
+}
 
 SkepTable *skep_table_find(SkepSession *session, const SkepName *name, GError **error)
 {
-    return look_up(session, CURRENT_VERSION, name, error);
+    return look_up(session, "SELECT id, version" SKEP_TABLE_NAMED, name, error);
 }
 
 SkepTable *skep_table_lock(SkepSession *session, const SkepName *name, GError **error)
 {
-    return look_up(session, CURRENT_VERSION " FOR NO KEY UPDATE", name, error);
+    return look_up(session, "SELECT id, version" SKEP_TABLE_NAMED " FOR NO KEY UPDATE", name, error);
 }
 
 /* Queues `write_current`, which takes the columns of `tables` in order, then the version and its event. */

@@ -9,6 +9,11 @@ SkepTable *skep_table_find(SkepSession *session, const SkepName *name, GError **
 /* The same, and no other write touches the table or its partitions until this transaction ends. */
 SkepTable *skep_table_lock(SkepSession *session, const SkepName *name, GError **error);
 
+/* For a caller that asks for more: `rows` answer "SELECT id, version, ..." SKEP_TABLE_NAMED, or are NULL if it failed.
+ */
+#define SKEP_TABLE_NAMED " FROM tables WHERE catalog = $1 AND database = $2 AND name = $3"
+SkepTable *skep_table_of_row(SkepSession *session, const SkepRows *rows, const SkepName *name, GError **error);
+
 /* A version by its key. Those that an event names outlive the table. */
 SkepTable *skep_table_load(SkepSession *session, gint64 id, gint64 version, GError **error);
 
@@ -17,6 +22,9 @@ SkepTables *skep_tables_load(SkepSession *session, const SkepRows *keys, GError 
 
 /* Sets NOT_FOUND, in the words that Hive's clients know, and is false. */
 bool skep_table_missing(const SkepName *name, GError **error);
+
+/* Roughly the bytes that keeping it takes. */
+size_t skep_table_cost(const SkepTable *table);
 
 /* Caches a version that is committed. */
 void skep_table_remember(SkepCatalog *catalog, const SkepTable *table);

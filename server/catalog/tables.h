@@ -22,7 +22,7 @@ typedef struct {
     SkepPage page;
 } SkepTableQuery;
 
-/* All three are sorted by database, then name. */
+/* All three are sorted by database, then name. The names may be shared, and must not be changed. */
 SkepNames *skep_table_names(SkepCatalog *catalog, const SkepTableQuery *query, GError **error);
 SkepTables *skep_tables_list(SkepCatalog *catalog, const SkepTableQuery *query, GError **error);
 

@@ -1,0 +1,33 @@
+/* Selecting partitions in PostgreSQL, a bounded number at a time. Private to the catalog. */
+#pragma once
+
+#include "server/catalog/partition_store.h"
+
+typedef struct {
+    SkepSession *session;
+    const SkepTable *table;
+    const SkepPartitionQuery *query;
+    SkepPartitionRowFunc visit_row; /* or */
+    SkepPackedFunc visit_names;
+    gpointer data;
+
+    /* If set, is asked before each batch is visited, and may fail the scan. */
+    bool (*may_visit)(gpointer judge, gint64 partitions, GError **error);
+    gpointer judge;
+} SkepPartitionScan;
+
+/* May take several statements, so it needs a snapshot or the table's lock. */
+bool skep_partition_scan(const SkepPartitionScan *scan, GError **error);
+
+/* Visits nothing, and ignores the page's limit. */
+bool skep_partition_scan_count(const SkepPartitionScan *scan, gint64 *out_count, GError **error);
+
+/* Whether a query has a filter or a partial spec. */
+bool skep_partition_query_filters(const SkepPartitionQuery *query);
+
+/* A visitor that adds to a SkepPartitions. */
+void skep_partition_collect(const SkepPartitionRow *row, gpointer partitions);
+
+/* Takes what a query for `id` has found, or sets NOT_FOUND. */
+SkepPartition *skep_partition_take_one(const SkepTable *table, const SkepPartitionId *id, SkepPartitions *found,
+                                       GError **error);
