@@ -21,3 +21,5 @@ target_link_libraries(storage_shell PRIVATE skep_common)
 
 # It compares a page of the docs with the dispatch tables.
 target_compile_definitions(test_hms_methods PRIVATE SKEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+add_subdirectory(fuzz)
