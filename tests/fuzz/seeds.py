@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import itertools
 import json
 import re
 import struct
@@ -183,7 +184,7 @@ def lakes():
     yield folder({"k=1/a.xml": "<r><row id='1'><v>2</v></row><row/></r>", "k=2/a.xml": "<r><row><w/></row><row/></r>"})
     for write in (small_parquet, files.orc):
         yield folder({"k=1/a": write({"id": COLUMNS["id"], "v": [[1]]}), "k=2/a": write({"id": [1.5], "v": [["x"]]})})
-    for first, second in zip(AVRO_SCHEMAS, AVRO_SCHEMAS[1:], strict=False):
+    for first, second in itertools.pairwise(AVRO_SCHEMAS):
         wider = {**first, "fields": first["fields"] + [{"name": "inner", "type": {**second, "name": "w"}}]}
         yield folder({"a.avro": files.avro(first, []), "b.avro": files.avro(wider, [])})
 
