@@ -6,7 +6,7 @@
 #include "crawler/statistics.h"
 
 /* Bounds both memory and how long a stop has to wait. */
-#define BATCH_PARTITIONS 10000
+#define BATCH_PARTITIONS 1000
 
 typedef struct {
     const SkepCrawl *crawl;

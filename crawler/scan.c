@@ -7,12 +7,16 @@
 #include "crawler/scan_files.h"
 
 #define MAX_FOLDER_DEPTH 200
-#define REMOTE_WORKERS 32
+/* At S3's usual 25 ms a request, this many reach the 5,500 reads a second that it allows a prefix. */
+#define REMOTE_WORKERS 128
 #define PROGRESS_INTERVAL (200 * G_TIME_SPAN_MILLISECOND)
 
-/* On S3 one listing of all that lies below a folder saves a request for each folder in it. Past this many files it is
- * given up for a listing of each child, which bounds memory and lets the workers share the job. */
-#define MAX_DEEP_LISTING 20000
+/* On S3 a deep listing, of all that lies below a folder, saves a request for each folder in it. But its pages come one
+ * after another, and nothing is read until it ends. So one is given up past a single page, unless the folder has so
+ * many children that listing each would cost more. */
+#define FILES_IN_ONE_PAGE 1000
+#define MANY_CHILDREN 32
+#define FILES_BELOW_MANY_CHILDREN 20000
 
 /* What a listing found directly in one folder, besides the children that it put in the tree. */
 typedef struct {
@@ -27,6 +31,7 @@ typedef struct {
     SkepFolder *folder;
     Contents contents;
     GPtrArray *below; /* the visits of its children, if a deep listing found them; otherwise NULL */
+    bool listed;      /* `contents` and the folder's children are known */
 } Visit;
 
 static Visit *visit_new(SkepScan *scan, const SkepScope *scope, SkepFolder *folder)
@@ -47,8 +52,6 @@ static void visit_clear(Visit *visit)
 {
     g_clear_pointer(&visit->contents.files, skep_file_list_free);
     visit->contents.markers = 0;
-    for (unsigned i = 0; visit->below && i < visit->below->len; i++)
-        visit_free(g_ptr_array_index(visit->below, i));
     g_clear_pointer(&visit->below, g_ptr_array_unref);
 }
 
@@ -106,8 +109,13 @@ static bool note_child(const SkepEntry *entry, gpointer data)
 typedef struct {
     Visit *top;
     GHashTable *visits; /* SkepFolder to its Visit */
-    unsigned count;
+    unsigned room;      /* for more files; the listing is given up at 0 */
 } DeepListing;
+
+static GPtrArray *visits_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)visit_free);
+}
 
 static Visit *descend(DeepListing *listing, Visit *visit, const char *name)
 {
@@ -115,7 +123,8 @@ static Visit *descend(DeepListing *listing, Visit *visit, const char *name)
     Visit *next = g_hash_table_lookup(listing->visits, child);
     if (!next) {
         next = visit_new(visit->scan, visit->scope, child);
-        next->below = g_ptr_array_new();
+        next->below = visits_new();
+        next->listed = true;
         g_ptr_array_add(visit->below, next);
         g_hash_table_insert(listing->visits, child, next);
     }
@@ -132,29 +141,49 @@ static bool note_descendant(const SkepEntry *entry, gpointer data)
         *slash = '\0';
         visit = note_directory(visit, name) ? descend(listing, visit, name) : NULL;
     }
-    if (visit)
+    if (visit && !(visit == listing->top && visit->listed))
         note_file(visit, name, entry);
-    return ++listing->count <= MAX_DEEP_LISTING;
+    return --listing->room > 0;
 }
 
-static bool list_folder(Visit *visit, const char *location, GError **error)
+/* Sets `below` if fewer than `limit` files lie below the folder. Otherwise it leaves the visit as it was. */
+static bool list_deeply(Visit *visit, const char *location, unsigned limit, GError **error)
 {
     const SkepReadContext *context = &visit->scan->context;
-    if (!skep_location_local_path(location)) {
-        g_autoptr(GHashTable) visits = g_hash_table_new(NULL, NULL);
-        DeepListing listing = {.top = visit, .visits = visits};
-        visit->below = g_ptr_array_new();
-        if (!skep_storage_list(context->storage, location, SKEP_LIST_FILES, note_descendant, &listing,
-                               context->cancellable, error))
-            return false;
-        if (listing.count <= MAX_DEEP_LISTING)
-            return true;
+    g_autoptr(GHashTable) visits = g_hash_table_new(NULL, NULL);
+    DeepListing listing = {.top = visit, .visits = visits, .room = limit};
+    visit->below = visits_new();
+    for (unsigned i = 0; i < skep_folder_child_count(visit->folder); i++)
+        descend(&listing, visit, skep_folder_child_at(visit->folder, i)->name);
+    const bool ok = skep_storage_list(context->storage, location, SKEP_LIST_FILES, note_descendant, &listing,
+                                      context->cancellable, error);
+    if (ok && listing.room > 0) {
+        visit->listed = true;
+    } else if (!visit->listed) {
         forget_contents(visit);
+    } else {
+        g_clear_pointer(&visit->below, g_ptr_array_unref);
+        for (unsigned i = 0; i < skep_folder_child_count(visit->folder); i++)
+            skep_folder_reset(skep_folder_child_at(visit->folder, i));
     }
-    bool listed = skep_storage_list(context->storage, location, SKEP_LIST_CHILDREN, note_child, visit,
-                                    context->cancellable, error);
+    return ok;
+}
+
+static bool list_children(Visit *visit, const char *location, GError **error)
+{
+    const SkepReadContext *context = &visit->scan->context;
+    visit->listed = skep_storage_list(context->storage, location, SKEP_LIST_CHILDREN, note_child, visit,
+                                      context->cancellable, error);
     skep_folder_sort_children(visit->folder);
-    return listed;
+    return visit->listed;
+}
+
+/* The top of a scope is seldom small, unless it has no children. */
+static bool list_folder(Visit *visit, const char *location, bool is_top, GError **error)
+{
+    if (!is_top && !skep_location_local_path(location) && !list_deeply(visit, location, FILES_IN_ONE_PAGE, error))
+        return false;
+    return visit->listed || list_children(visit, location, error);
 }
 
 static void skip_folder(Visit *visit, char *problem)
@@ -180,11 +209,15 @@ static bool is_wanted(Visit *visit, const char *location)
 /* Says whether there is anything to go on with. */
 static bool take_listing(Visit *visit, const char *location)
 {
-    g_autoptr(GError) error = NULL;
-    if (visit->below || list_folder(visit, location, &error))
+    if (visit->listed)
         return true;
-    bool optional = !visit->scope->must_exist || *skep_location_below(location, visit->scope->location);
-    if (optional && skep_error_is(error, SKEP_ERROR_NOT_FOUND))
+    g_autoptr(GError) error = NULL;
+    const bool is_top = !*skep_location_below(location, visit->scope->location);
+    if (list_folder(visit, location, is_top, &error))
+        return true;
+    const bool optional = !visit->scope->must_exist || !is_top;
+    /* A prefix is never missing, so on S3 that would be the whole bucket. */
+    if (optional && skep_error_is(error, SKEP_ERROR_NOT_FOUND) && skep_location_local_path(location))
         forget_contents(visit);
     else if (optional && (skep_error_is(error, SKEP_ERROR_DENIED) || skep_error_is(error, SKEP_ERROR_LIMIT)))
         skip_folder(visit, g_strdup_printf("%s; allow it, or exclude the folder", error->message));
@@ -237,40 +270,59 @@ static bool read_as_table(Visit *visit, const char *location)
     return false;
 }
 
+static void visit_folder(gpointer data, SkepSource *source);
+
+static void visit_children(Visit *visit, const char *location)
+{
+    SkepScan *scan = visit->scan;
+    GError *error = NULL;
+    if (!visit->below && skep_folder_child_count(visit->folder) > MANY_CHILDREN &&
+        !skep_location_local_path(location) && !list_deeply(visit, location, FILES_BELOW_MANY_CHILDREN, &error)) {
+        skep_scan_fail(scan, error);
+        return;
+    }
+    for (unsigned i = skep_folder_child_count(visit->folder); i-- > 0;) {
+        Visit *next = visit->below ? g_ptr_array_steal_index(visit->below, i)
+                                   : visit_new(scan, visit->scope, skep_folder_child_at(visit->folder, i));
+        skep_pool_push(scan->pool, visit_folder, next);
+    }
+}
+
 static void visit_folder(gpointer data, SkepSource *source)
 {
     g_autoptr(Visit) visit = data;
     SkepScan *scan = visit->scan;
-    SkepFolder *folder = visit->folder;
-    g_autofree char *location = skep_folder_location(folder, NULL);
-    folder->kind = SKEP_FOLDER_LISTED;
+    g_autofree char *location = skep_folder_location(visit->folder, NULL);
+    visit->folder->kind = SKEP_FOLDER_LISTED;
     scan->folders++;
     if (skep_scan_has_stopped(scan) || !is_wanted(visit, location) || !take_listing(visit, location) ||
         read_as_table(visit, location))
         return;
-
-    for (unsigned i = skep_folder_child_count(folder); i-- > 0;) {
-        Visit *next = visit->below ? g_ptr_array_steal_index(visit->below, i)
-                                   : visit_new(scan, visit->scope, skep_folder_child_at(folder, i));
-        skep_pool_push(scan->pool, visit_folder, next);
-    }
+    visit_children(visit, location);
     if (visit->contents.files)
         skep_file_list_read(g_steal_pointer(&visit->contents.files), visit->scope, source);
 }
 
 /* A target may be a single file, and on S3 only a look tells an empty listing from a mistyped path. */
+static bool examine_target(Visit *visit, SkepEntry *out_entry, GError **error)
+{
+    const SkepReadContext *context = &visit->scan->context;
+    const char *location = visit->scope->location;
+    if (!skep_location_local_path(location) && !list_children(visit, location, error))
+        return false;
+    if (visit->contents.files || visit->folder->children)
+        return true;
+    return skep_storage_stat(context->storage, location, out_entry, context->cancellable, error) &&
+           (out_entry->kind != SKEP_ENTRY_ABSENT ||
+            skep_fail(error, SKEP_ERROR_NOT_FOUND, "%s does not exist", location));
+}
+
 static void visit_scope(gpointer data, SkepSource *source)
 {
     g_autoptr(Visit) visit = data;
-    const SkepScope *scope = visit->scope;
     GError *error = NULL;
     SkepEntry entry = {.kind = SKEP_ENTRY_DIRECTORY};
-    if (scope->must_exist &&
-        skep_storage_stat(visit->scan->context.storage, scope->location, &entry, visit->scan->context.cancellable,
-                          &error) &&
-        entry.kind == SKEP_ENTRY_ABSENT)
-        g_set_error(&error, SKEP_ERROR, SKEP_ERROR_NOT_FOUND, "%s does not exist", scope->location);
-    if (error) {
+    if (visit->scope->must_exist && !examine_target(visit, &entry, &error)) {
         skep_scan_fail(visit->scan, error);
     } else if (entry.kind == SKEP_ENTRY_DIRECTORY) {
         visit_folder(g_steal_pointer(&visit), source);
@@ -280,7 +332,7 @@ static void visit_scope(gpointer data, SkepSource *source)
             return;
         SkepFileList *list = skep_file_list_new(visit->scan, visit->folder);
         skep_file_list_add(list, "", &entry);
-        skep_file_list_read(list, scope, source);
+        skep_file_list_read(list, visit->scope, source);
     }
 }
 
