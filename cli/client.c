@@ -98,13 +98,16 @@ static json_t *exchange(SkepWebClient *client, const SkepSettings *settings, con
     request.headers = (const char *[]){"Authorization", authorization, "Content-Type", type, NULL};
     request.reply_limit = REPLY_LIMIT;
     request.attempts = 1;
+    request.authorities = skep_settings_text(settings, "tls-ca");
     request.direct = g_str_equal(g_uri_get_scheme(parts), "http"); /* a proxy would read the token */
     g_autoptr(GError) cause = NULL;
     g_autoptr(SkepWebReply) reply = skep_web_send(client, &request, &cause);
     if (!reply)
         return skep_fail_null(
             error, cause->code, "%s%s", cause->message,
-            cause->code == SKEP_ERROR_IO ? "" : "; start 'skep serve', or name its HTTP port with --server");
+            cause->code == SKEP_ERROR_IO
+                ? ""
+                : "; start 'skep serve', or name its HTTP port with --server (for TLS, with https:// and --tls-ca)");
     if (request.download && skep_web_reply_succeeded(reply))
         return json_null();
     g_autofree char *authority = skep_web_authority(parts);

@@ -35,8 +35,9 @@ static bool run(const SkepSettings *settings, const char *const *operands, GErro
                          "usage: skep crawl URI --database NAME, or skep crawl --table DB.NAME; --help says more");
     g_autoptr(SkepCrawlOptions) options = skep_crawl_options_from_settings(settings, operands, error);
     g_autoptr(SkepNames) folders = options ? folders_of(settings, error) : NULL;
+    const SkepThriftOptions access = skep_thrift_options(settings);
     g_autoptr(SkepMetastore) metastore =
-        folders ? skep_thrift_metastore_connect(skep_settings_text(settings, "metastore"), 0, error) : NULL;
+        folders ? skep_thrift_metastore_connect(skep_settings_text(settings, "metastore"), &access, error) : NULL;
     if (!metastore)
         return false;
     g_autoptr(SkepFileMemory) memory = skep_settings_switch(settings, "cache") ? open_memory(options) : NULL;
@@ -61,7 +62,7 @@ const SkepCommand skep_command_crawl = {
     .name = "crawl",
     .operands = "[URI...]",
     .max_operands = G_MAXUINT,
-    .scopes = "crawl",
+    .scopes = "crawl metastore",
     .summary = "Register the tables and partitions in folders or S3 prefixes",
     .examples = "skep crawl /data/lake --database lake\n"
                 "skep crawl s3://bucket/events --database raw --dry-run --explain\n"

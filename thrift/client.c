@@ -431,14 +431,15 @@ static void client_free(SkepMetastore *self)
     g_free(self);
 }
 
-/* A proxy may refuse either call, which does no harm; only silence is a failure. */
+/* A proxy may refuse either call, which does no harm; only silence and refused credentials are failures. */
 static bool greet(Client *client, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     GString *out = begin(&client->parent, "set_ugi");
     skep_thrift_field_string(out, 1, g_get_user_name());
     skep_thrift_field_strv(out, 2, NULL);
-    if (!run(&client->parent, HMS_TYPE_RPC_SET_UGI_RESULT, &cause) && skep_error_is(cause, SKEP_ERROR_UNAVAILABLE)) {
+    if (!run(&client->parent, HMS_TYPE_RPC_SET_UGI_RESULT, &cause) &&
+        (skep_error_is(cause, SKEP_ERROR_UNAVAILABLE) || skep_error_is(cause, SKEP_ERROR_DENIED))) {
         g_propagate_error(error, g_steal_pointer(&cause));
         return false;
     }
@@ -448,9 +449,9 @@ static bool greet(Client *client, GError **error)
     return true;
 }
 
-SkepMetastore *skep_thrift_metastore_connect(const char *uris, unsigned timeout_seconds, GError **error)
+SkepMetastore *skep_thrift_metastore_connect(const char *uris, const SkepThriftOptions *options, GError **error)
 {
-    SkepThriftChannel *channel = skep_thrift_channel_open(uris, timeout_seconds, error);
+    SkepThriftChannel *channel = skep_thrift_channel_open(uris, options, error);
     if (!channel)
         return NULL;
     Client *client = g_new(Client, 1);

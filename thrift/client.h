@@ -2,7 +2,8 @@
 #pragma once
 
 #include "crawler/metastore.h"
+#include "thrift/channel.h"
 
-/* Connects to `thrift://HOST[:PORT]`, or to the first that answers of several with commas between them. A call fails
- * with UNAVAILABLE once the server has been silent for `timeout_seconds`; 0 means ten minutes. */
-SkepMetastore *skep_thrift_metastore_connect(const char *uris, unsigned timeout_seconds, GError **error);
+/* Connects to `thrift://HOST[:PORT]`, or to the first that answers of several with commas between them. `options` may
+ * be NULL, and is copied. */
+SkepMetastore *skep_thrift_metastore_connect(const char *uris, const SkepThriftOptions *options, GError **error);

@@ -45,6 +45,7 @@ typedef enum {
     SKEP_THRIFT_INVALID_MESSAGE_TYPE = 2,
     SKEP_THRIFT_INTERNAL_ERROR = 6,
     SKEP_THRIFT_PROTOCOL_ERROR = 7,
+    SKEP_THRIFT_UNSUPPORTED_CLIENT = 10, /* for one without valid credentials, since Hive's clients do not retry it */
 } SkepThriftFailure;
 
 /* The binary struct of a message of kind SKEP_THRIFT_EXCEPTION. */

@@ -157,7 +157,7 @@ static void configure(CURL *handle, Transfer *transfer, HeaderList *headers)
     curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, transfer->detail);
     if (request->direct)
         curl_easy_setopt(handle, CURLOPT_NOPROXY, "*");
-    const char *certificates = g_getenv("AWS_CA_BUNDLE");
+    const char *certificates = request->authorities ? request->authorities : g_getenv("AWS_CA_BUNDLE");
     if (certificates && *certificates)
         curl_easy_setopt(handle, CURLOPT_CAINFO, certificates);
 }

@@ -39,6 +39,7 @@ typedef struct {
     size_t reply_limit;         /* 32 MiB; a longer reply fails with LIMIT */
     int attempts;               /* 10; at most 4 go to a host that cannot be reached or stays silent */
     int timeout_s;              /* 30, without a byte moving */
+    const char *authorities;    /* a PEM file of those to trust; AWS_CA_BUNDLE, or else the system's */
     bool direct;                /* go past any proxy that the environment names */
     bool (*is_transient)(const SkepWebReply *reply); /* replies to retry besides 408, 429, 500, 502, 503 and 504 */
     GCancellable *cancellable;

@@ -7,7 +7,8 @@
 static void assert_fails(const char *uris, SkepErrorKind kind, const char *words)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(SkepMetastore) metastore = skep_thrift_metastore_connect(uris, 1, &error);
+    g_autoptr(SkepMetastore) metastore =
+        skep_thrift_metastore_connect(uris, &(SkepThriftOptions){.timeout_seconds = 1}, &error);
     CU_ASSERT(!metastore && error && skep_error_is(error, kind) && strstr(error->message, words));
 }
 
