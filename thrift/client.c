@@ -23,6 +23,11 @@ typedef struct {
     bool is_skep;
 } Client;
 
+SkepThriftChannel *skep_thrift_metastore_channel(SkepMetastore *metastore)
+{
+    return ((Client *)metastore)->channel;
+}
+
 static GString *begin(SkepMetastore *self, const char *method)
 {
     return skep_thrift_channel_begin(((Client *)self)->channel, method);
@@ -74,8 +79,7 @@ static void field_context(GString *out, int id, const SkepMetastoreAlter *how)
     skep_thrift_put_stop(out);
 }
 
-/* Without this, Hive 3 fails a whole request that meets an insert-only table. */
-static void field_capabilities(GString *out, int id)
+void skep_thrift_field_capabilities(GString *out, int id)
 {
     enum {
         INSERT_ONLY_TABLES = 2
@@ -130,7 +134,7 @@ static SkepTables *get_tables(SkepMetastore *self, const char *database, GError 
     for (unsigned first = 0; first < names->success->len; first += TABLE_BATCH) {
         GString *out = begin_on_table(self, "get_table_objects_by_name_req", database, NULL);
         field_slice(out, 2, names->success, first, TABLE_BATCH);
-        field_capabilities(out, 3);
+        skep_thrift_field_capabilities(out, 3);
         skep_thrift_put_stop(out);
         SKEP_THRIFT_AUTO HmsRpcGetTableObjectsByNameReqResult *result =
             call(self, HMS_TYPE_RPC_GET_TABLE_OBJECTS_BY_NAME_REQ_RESULT, error);
@@ -145,7 +149,7 @@ static SkepTables *get_tables(SkepMetastore *self, const char *database, GError 
 static SkepTable *get_table(SkepMetastore *self, const char *database, const char *table, GError **error)
 {
     GString *out = begin_on_table(self, "get_table_req", database, table);
-    field_capabilities(out, 3);
+    skep_thrift_field_capabilities(out, 3);
     skep_thrift_put_stop(out);
     SKEP_THRIFT_AUTO HmsRpcGetTableReqResult *result = call(self, HMS_TYPE_RPC_GET_TABLE_REQ_RESULT, error);
     return result ? skep_thrift_take_table(result->success->table) : NULL;

@@ -53,6 +53,9 @@ typedef struct {
      * transient_lastDdlTime; let EXTERNAL decide the table type; and hold names, types and type changes to Hive's
      * rules. Without it a write stores what it is given, as Glue does, and never touches a file. */
     bool hive_rules;
+
+    /* Store the creation time that an object brings, unless that is 0. For copies from another metastore. */
+    bool keeps_times;
 } SkepActor;
 
 /* A slice of a list that is sorted by name. All zero means the whole list. */

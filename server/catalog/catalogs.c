@@ -59,7 +59,7 @@ static void record_event(SkepSession *session, const char *type, json_t *entry, 
                       &(SkepEventRecord){.type = type, .name = {skep_json_text(entry, "name")}, .detail = detail});
 }
 
-/* Runs a statement over $1 name, $2 description, $3 location and $4 parameters. */
+/* Runs a statement over $1 name, $2 description, $3 location, $4 parameters and $5 a creation time or 0. */
 static SkepRows *write_entry(SkepSession *session, const char *sql, const char *name, const SkepCatalogEntry *entry,
                              GError **error)
 {
@@ -67,10 +67,12 @@ static SkepRows *write_entry(SkepSession *session, const char *sql, const char *
     if (!skep_location_settle(skep_session_actor(session), &location, error))
         return NULL;
     g_autoptr(json_t) parameters = entry->parameters ? skep_params_to_json(entry->parameters) : NULL;
-    return skep_sql_query(session, sql,
-                          SKEP_ARGS(skep_arg_name(name), skep_arg_text(entry->description), skep_arg_text(location),
-                                    skep_arg_json(parameters)),
-                          error);
+    return skep_sql_query(
+        session, sql,
+        SKEP_ARGS(skep_arg_name(name), skep_arg_text(entry->description), skep_arg_text(location),
+                  skep_arg_json(parameters),
+                  skep_arg_integer(skep_creation_time(skep_session_actor(session), entry->create_time, 0))),
+        error);
 }
 
 bool skep_catalogs_create(SkepCatalog *catalog, const SkepActor *actor, const SkepCatalogEntry *entry, GError **error)
@@ -84,7 +86,8 @@ bool skep_catalogs_create(SkepCatalog *catalog, const SkepActor *actor, const Sk
         return false;
     g_autoptr(SkepRows) rows = write_entry(session,
                                            "INSERT INTO catalogs AS c (name, description, location, parameters,"
-                                           " create_time) VALUES ($1, $2, $3, $4, floor(extract(epoch FROM now())))"
+                                           " create_time) VALUES ($1, $2, $3, $4,"
+                                           " coalesce(nullif($5, 0), floor(extract(epoch FROM now()))))"
                                            " ON CONFLICT DO NOTHING RETURNING to_jsonb(c)",
                                            entry->name, entry, error);
     if (!rows)
@@ -122,6 +125,7 @@ bool skep_catalogs_alter(SkepCatalog *catalog, const SkepActor *actor, const cha
     g_autoptr(SkepRows) rows = write_entry(session,
                                            "UPDATE catalogs c SET description = coalesce($2, description),"
                                            " location = coalesce($3, location), parameters = coalesce($4, parameters)"
+                                           ", create_time = coalesce(nullif($5, 0), create_time)"
                                            " WHERE name = $1 RETURNING to_jsonb(c)",
                                            name, entry, error);
     g_autoptr(json_t) after = only_row(rows, name, error);

@@ -145,7 +145,7 @@ bool skep_database_insert(SkepSession *session, SkepDatabase *database, GError *
         return false;
 
     skep_extra_inherit(&database->extra, NULL);
-    database->create_time = skep_now();
+    database->create_time = skep_creation_time(actor, database->create_time, skep_now());
     database->version = 0;
     g_autoptr(json_t) definition = skep_database_to_json(database);
     g_autofree char *place = skep_place_of(database->location);
@@ -190,7 +190,7 @@ bool skep_database_alter(SkepCatalog *catalog, const SkepActor *actor, const Ske
     keep_if_absent(&database->owner, stored->owner);
     keep_if_absent(&database->owner_type, stored->owner_type);
     skep_extra_inherit(&database->extra, stored->extra);
-    database->create_time = stored->create_time;
+    database->create_time = skep_creation_time(actor, database->create_time, stored->create_time);
     database->version = stored->version + 1;
 
     g_autoptr(json_t) definition = skep_database_to_json(database);

@@ -3,7 +3,9 @@
 #include "server/catalog/database_store.h"
 #include "server/catalog/databases.h"
 #include "server/catalog/dependents.h"
+#include "server/catalog/internal.h"
 #include "server/catalog/role_store.h"
+#include "server/catalog/rules.h"
 #include "server/catalog/table_store.h"
 
 /* The expressions of the index grants_once. */
@@ -81,17 +83,19 @@ static GStrv split_privileges(const SkepGrant *grant, GError **error)
 static bool insert(SkepSession *session, const Target *target, const SkepGrant *grant, GError **error)
 {
     g_auto(GStrv) privileges = split_privileges(grant, error);
+    gint64 time = skep_creation_time(skep_session_actor(session), grant->create_time, skep_now());
     for (char **privilege = privileges; privilege && *privilege; privilege++)
         skep_sql_queue(session,
                        "INSERT INTO grants AS g (table_id, catalog, database, column_name, grantee_type, grantee,"
-                       " privilege, level, grantor_type, grantor, grant_option, authorizer)"
-                       " VALUES (nullif($1, 0), $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)"
+                       " privilege, level, grantor_type, grantor, grant_option, authorizer, create_time)"
+                       " VALUES (nullif($1, 0), $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)"
                        " ON CONFLICT (" OBJECT_KEY ", grantee_type, grantee, upper(privilege),"
                        "  coalesce(grantor_type, ''), coalesce(grantor, ''))"
                        " DO UPDATE SET grant_option = g.grant_option OR $11",
                        SKEP_ARGS(MATCHING_ARGS(target, grant, *privilege), skep_arg_text(levels[target->level]),
                                  skep_arg_text(grant->grantor.type), skep_arg_text(grant->grantor.name),
-                                 skep_arg_bool(grant->grant_option), skep_arg_text(grant->authorizer)));
+                                 skep_arg_bool(grant->grant_option), skep_arg_text(grant->authorizer),
+                                 skep_arg_integer(time)));
     return privileges != NULL;
 }
 

@@ -98,7 +98,8 @@ bool skep_batch_complete(SkepPartitionBatch *batch, unsigned index, const SkepPa
 
     complete_descriptor(batch, partition, stored);
     skep_extra_inherit(&partition->extra, stored ? stored->extra : NULL);
-    partition->create_time = stored ? stored->create_time : batch->now;
+    partition->create_time =
+        skep_creation_time(actor, partition->create_time, stored ? stored->create_time : batch->now);
     if (actor->hive_rules)
         skep_stamp_ddl_time(partition->parameters, batch->now);
     return true;

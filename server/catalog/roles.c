@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "server/catalog/internal.h"
 #include "server/catalog/role_store.h"
+#include "server/catalog/rules.h"
 
 #define MEMBERSHIPS                                                                                                    \
     "SELECT m.role, m.member, m.member_type, m.grantor, m.grantor_type, m.grant_option, m.grant_time, r.owner,"        \
@@ -55,16 +57,18 @@ static SkepSession *begin_change(SkepCatalog *catalog, const SkepActor *actor, c
     return session;
 }
 
-bool skep_role_create(SkepCatalog *catalog, const SkepActor *actor, const char *role, const char *owner, GError **error)
+bool skep_role_create(SkepCatalog *catalog, const SkepActor *actor, const SkepRole *role, GError **error)
 {
-    g_autoptr(SkepSession) session = begin_change(catalog, actor, "create_role", role, error);
+    g_autoptr(SkepSession) session = begin_change(catalog, actor, "create_role", role->name, error);
     if (!session)
         return false;
-    g_autoptr(SkepRows) added =
-        skep_sql_query(session, "INSERT INTO roles (name, owner) VALUES ($1, $2) ON CONFLICT DO NOTHING",
-                       SKEP_ARGS(skep_arg_text(role), skep_arg_text(owner)), error);
+    g_autoptr(SkepRows) added = skep_sql_query(
+        session, "INSERT INTO roles (name, owner, create_time) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
+        SKEP_ARGS(skep_arg_text(role->name), skep_arg_text(role->owner),
+                  skep_arg_integer(skep_creation_time(actor, role->create_time, skep_now()))),
+        error);
     if (added && skep_rows_affected(added) == 0)
-        return skep_fail(error, SKEP_ERROR_ALREADY_EXISTS, "Role %s already exists", role);
+        return skep_fail(error, SKEP_ERROR_ALREADY_EXISTS, "Role %s already exists", role->name);
     return added && skep_write_commit(session, error);
 }
 
@@ -95,11 +99,12 @@ bool skep_role_grant(SkepCatalog *catalog, const SkepActor *actor, const SkepMem
         session,
         "WITH RECURSIVE above(name) AS (SELECT $3 COLLATE \"C\" UNION"
         "  SELECT m.role FROM above JOIN role_members m ON m.member_type = 'ROLE' AND m.member = above.name)"
-        " INSERT INTO role_members AS m (member_type, member, role, grantor_type, grantor, grant_option)"
-        " SELECT $1, $2, $3, $4, $5, $6 WHERE $1 <> 'ROLE' OR $2 NOT IN (SELECT name FROM above)"
+        " INSERT INTO role_members AS m (member_type, member, role, grantor_type, grantor, grant_option, grant_time)"
+        " SELECT $1, $2, $3, $4, $5, $6, $7 WHERE $1 <> 'ROLE' OR $2 NOT IN (SELECT name FROM above)"
         " ON CONFLICT (member_type, member, role) DO UPDATE SET grant_option = m.grant_option OR $6",
         SKEP_ARGS(MEMBERSHIP_ARGS(membership), skep_arg_text(membership->grantor.type),
-                  skep_arg_text(membership->grantor.name), skep_arg_bool(membership->grant_option)),
+                  skep_arg_text(membership->grantor.name), skep_arg_bool(membership->grant_option),
+                  skep_arg_integer(skep_creation_time(actor, membership->grant_time, skep_now()))),
         error);
     if (granted && skep_rows_affected(granted) == 0)
         return skep_fail(error, SKEP_ERROR_INVALID_INPUT, "Cannot grant role %s to %s: that would make a cycle",

@@ -16,8 +16,15 @@ typedef struct {
 bool skep_principal_check(const SkepPrincipal *principal, GError **error);
 
 SkepNames *skep_role_names(SkepCatalog *catalog, GError **error);
-bool skep_role_create(SkepCatalog *catalog, const SkepActor *actor, const char *role, const char *owner,
-                      GError **error);
+
+/* Borrows its strings. */
+typedef struct {
+    const char *name;
+    const char *owner;
+    gint64 create_time; /* set by the catalog */
+} SkepRole;
+
+bool skep_role_create(SkepCatalog *catalog, const SkepActor *actor, const SkepRole *role, GError **error);
 
 /* Its memberships and grants go with it. */
 bool skep_role_drop(SkepCatalog *catalog, const SkepActor *actor, const char *role, GError **error);

@@ -238,7 +238,7 @@ bool skep_table_settle(const SkepActor *actor, SkepTable *table, const SkepTable
     table->descriptor = settled;
     settle_columns(table->partition_keys, stored ? stored->partition_keys : NULL);
     skep_extra_inherit(&table->extra, stored ? stored->extra : NULL);
-    table->create_time = stored ? stored->create_time : skep_now();
+    table->create_time = skep_creation_time(actor, table->create_time, stored ? stored->create_time : skep_now());
     return !actor->hive_rules || settle_as_hive(table, stored, error);
 }
 

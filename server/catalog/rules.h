@@ -33,6 +33,12 @@ char *skep_default_location(const char *parent, const char *name, const char *su
 /* Where a partition of this name lives unless told otherwise; NULL if the table has no location. */
 char *skep_partition_default_location(const SkepTable *table, const char *name);
 
+/* The creation time to store: `usual`, unless the actor keeps the one given. */
+static inline gint64 skep_creation_time(const SkepActor *actor, gint64 given, gint64 usual)
+{
+    return actor->keeps_times && given ? given : usual;
+}
+
 /* Sets transient_lastDdlTime if it is absent. */
 void skep_stamp_ddl_time(SkepParams *parameters, gint64 now);
 

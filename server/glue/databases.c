@@ -1,5 +1,6 @@
 #include "server/catalog/databases.h"
 #include "server/glue/call.h"
+#include "server/glue/inputs.h"
 #include "server/glue/tags.h"
 
 #define LONGEST_DESCRIPTION 2048
@@ -17,11 +18,10 @@ static json_t *database_to_json(const SkepDatabase *database)
     return json;
 }
 
-static SkepDatabase *database_from_input(const SkepGlueCall *call)
+SkepDatabase *skep_glue_database_from_json(const char *catalog, const json_t *input)
 {
-    const json_t *input = json_object_get(call->input, "DatabaseInput");
     SkepDatabase *database = skep_database_new();
-    database->catalog = g_strdup(call->name.catalog);
+    database->catalog = g_strdup(catalog);
     database->name = g_strdup(skep_json_text(input, "Name"));
     database->description = g_strdup(skep_json_text(input, "Description"));
     database->location = g_strdup(skep_json_text(input, "LocationUri"));
@@ -30,8 +30,15 @@ static SkepDatabase *database_from_input(const SkepGlueCall *call)
 
     json_t *own = json_object();
     skep_glue_copy(own, input, "CreateTableDefaultPermissions");
-    database->extra =
-        json_pack("{s:o, s:o*}", "glue", own, SKEP_GLUE_TAGS, json_deep_copy(json_object_get(call->input, "Tags")));
+    database->extra = json_pack("{s:o}", "glue", own);
+    return database;
+}
+
+static SkepDatabase *database_from_input(const SkepGlueCall *call)
+{
+    SkepDatabase *database =
+        skep_glue_database_from_json(call->name.catalog, json_object_get(call->input, "DatabaseInput"));
+    json_object_set_new(database->extra, SKEP_GLUE_TAGS, json_deep_copy(json_object_get(call->input, "Tags")));
     return database;
 }
 

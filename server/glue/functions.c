@@ -1,6 +1,7 @@
 #include "server/catalog/functions.h"
 
 #include "server/glue/call.h"
+#include "server/glue/inputs.h"
 
 static json_t *function_to_json(const SkepFunction *function)
 {
@@ -25,14 +26,13 @@ static SkepName named(const SkepGlueCall *call)
     return (SkepName){call->name.catalog, call->name.database, skep_json_text(call->input, "FunctionName")};
 }
 
-static SkepFunction *function_from_input(const SkepGlueCall *call)
+SkepFunction *skep_glue_function_from_json(const SkepName *name, const json_t *input)
 {
-    const json_t *input = json_object_get(call->input, "FunctionInput");
-    const char *name = skep_json_text(input, "FunctionName");
+    const char *own_name = skep_json_text(input, "FunctionName");
     SkepFunction *function = skep_function_new();
-    function->catalog = g_strdup(call->name.catalog);
-    function->database = g_strdup(call->name.database);
-    function->name = g_strdup(name ? name : named(call).table);
+    function->catalog = g_strdup(name->catalog);
+    function->database = g_strdup(name->database);
+    function->name = g_strdup(own_name ? own_name : name->table);
     function->class_name = g_strdup(skep_json_text(input, "ClassName"));
     function->owner = g_strdup(skep_json_text(input, "OwnerName"));
     function->owner_type = g_strdup(skep_json_text(input, "OwnerType"));
@@ -44,6 +44,12 @@ static SkepFunction *function_from_input(const SkepGlueCall *call)
                                         skep_json_text(resource, "Uri")));
     }
     return function;
+}
+
+static SkepFunction *function_from_input(const SkepGlueCall *call)
+{
+    const SkepName name = named(call);
+    return skep_glue_function_from_json(&name, json_object_get(call->input, "FunctionInput"));
 }
 
 static bool create_function(SkepGlueCall *call, GError **error)

@@ -1,5 +1,6 @@
 /* A batch is one write to the catalog. What that write leaves out comes back as an error for each item. */
 #include "common/partition_name.h"
+#include "server/glue/inputs.h"
 #include "server/glue/partitions.h"
 #include "server/glue/storage.h"
 
@@ -54,13 +55,8 @@ static char *name_of(const Batch *batch, const json_t *values, GError **error)
     return skep_partition_name(batch->table->partition_keys, texts, error);
 }
 
-/* Passes over a partition that the batch already has. */
-static bool batch_add(Batch *batch, const json_t *values, const json_t *input, GError **error)
+SkepPartition *skep_glue_partition_from_json(const json_t *values, const json_t *input, SkepDescriptor *descriptor)
 {
-    char *name = name_of(batch, values, error);
-    if (!name || !g_hash_table_add(batch->names, name))
-        return name != NULL;
-
     const json_t *storage = json_object_get(input, "StorageDescriptor");
     json_t *own = json_object();
     skep_glue_copy(own, input, "LastAnalyzedTime");
@@ -68,12 +64,23 @@ static bool batch_add(Batch *batch, const json_t *values, const json_t *input, G
     *partition = (SkepPartition){
         .values = skep_json_to_strv(values),
         .location = g_strdup(skep_json_text(storage, "Location")),
-        .descriptor = descriptor_of(batch, storage),
+        .descriptor = descriptor,
         .parameters = skep_params_from_json(json_object_get(input, "Parameters")),
         .last_access_time = skep_glue_time(input, "LastAccessTime"),
         .extra = json_pack("{s:o}", "glue", own),
     };
-    g_ptr_array_add(batch->partitions, partition);
+    return partition;
+}
+
+/* Passes over a partition that the batch already has. */
+static bool batch_add(Batch *batch, const json_t *values, const json_t *input, GError **error)
+{
+    char *name = name_of(batch, values, error);
+    if (!name || !g_hash_table_add(batch->names, name))
+        return name != NULL;
+
+    SkepDescriptor *descriptor = descriptor_of(batch, json_object_get(input, "StorageDescriptor"));
+    g_ptr_array_add(batch->partitions, skep_glue_partition_from_json(values, input, descriptor));
     return true;
 }
 

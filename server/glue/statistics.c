@@ -6,6 +6,7 @@
 #include "common/partition_name.h"
 #include "server/catalog/partitions.h"
 #include "server/glue/call.h"
+#include "server/glue/inputs.h"
 
 #define DAY_SECONDS 86400
 
@@ -51,7 +52,8 @@ static bool bound_from_json(SkepStatisticsKind kind, const json_t *json, char **
         return true;
     if (kind == SKEP_STATISTICS_DECIMAL) {
         gsize size = 0;
-        g_autofree guchar *unscaled = g_base64_decode(skep_json_text(json, "UnscaledValue"), &size);
+        const char *encoded = skep_json_text(json, "UnscaledValue");
+        g_autofree guchar *unscaled = g_base64_decode(encoded ? encoded : "", &size);
         *out_bound = skep_bound_from_decimal(unscaled, size, (int)skep_json_integer(json, "Scale"), error);
     } else if (kind == SKEP_STATISTICS_DOUBLE) {
         *out_bound = skep_bound_from_double(json_number_value(json));
@@ -97,12 +99,15 @@ static json_t *statistics_to_json(const SkepColumnStatistics *column)
                      "StatisticsData", "Type", kind->type, kind->member, data);
 }
 
-static bool statistics_from_json(SkepStatistics *statistics, const char *partition, const json_t *json, GError **error)
+bool skep_glue_statistics_from_json(SkepStatistics *statistics, const char *partition, const json_t *json,
+                                    GError **error)
 {
     const json_t *choice = json_object_get(json, "StatisticsData");
     const Kind *kind = kinds;
-    while (!g_str_equal(kind->type, skep_json_text(choice, "Type")))
+    while (kind < kinds + G_N_ELEMENTS(kinds) && g_strcmp0(kind->type, skep_json_text(choice, "Type")) != 0)
         kind++;
+    if (kind == kinds + G_N_ELEMENTS(kinds))
+        return skep_fail(error, SKEP_ERROR_INVALID_INPUT, "the statistics are of no known type");
     const json_t *data = json_object_get(choice, kind->member);
     if (!data)
         return skep_fail(error, SKEP_ERROR_INVALID_INPUT, "statistics of the type %s need %s", kind->type,
@@ -202,8 +207,8 @@ static bool update_statistics(SkepGlueCall *call, GError **error)
         if (skep_columns_find(subject.table->descriptor->columns, column) < 0) {
             g_set_error(error, SKEP_ERROR, SKEP_ERROR_NOT_FOUND, "the table has no column %s", column);
             skep_glue_item_failed(call, json_pack("{s:O}", "ColumnStatistics", given), "Error", error);
-        } else if (!statistics_from_json(statistics, subject.partitions ? subject.partitions->pdata[0] : NULL, given,
-                                         error)) {
+        } else if (!skep_glue_statistics_from_json(statistics, subject.partitions ? subject.partitions->pdata[0] : NULL,
+                                                   given, error)) {
             return false;
         }
     }

@@ -15,20 +15,20 @@ HmsCatalog *skep_hms_catalog_new(const SkepCatalogEntry *entry)
     return catalog;
 }
 
-/* Borrows from `catalog`. */
-static SkepCatalogEntry to_entry(const HmsCatalog *catalog)
+SkepCatalogEntry skep_hms_catalog_read(const HmsCatalog *catalog)
 {
     return (SkepCatalogEntry){
         .name = catalog->name,
         .description = catalog->description,
         .location = catalog->locationUri,
         .parameters = catalog->__isset_parameters ? catalog->parameters : NULL,
+        .create_time = catalog->createTime,
     };
 }
 
 static bool create_catalog(SkepHmsCall *call, HmsRpcCreateCatalogArgs *args, GError **error)
 {
-    const SkepCatalogEntry entry = to_entry(args->request->catalog);
+    const SkepCatalogEntry entry = skep_hms_catalog_read(args->request->catalog);
     return skep_catalogs_create(call->catalog, &call->actor, &entry, error);
 }
 
@@ -55,7 +55,7 @@ static bool get_catalogs(SkepHmsCall *call, G_GNUC_UNUSED HmsRpcGetCatalogsArgs 
 
 static bool alter_catalog(SkepHmsCall *call, HmsRpcAlterCatalogArgs *args, GError **error)
 {
-    const SkepCatalogEntry entry = to_entry(args->request->newCat);
+    const SkepCatalogEntry entry = skep_hms_catalog_read(args->request->newCat);
     return skep_catalogs_alter(call->catalog, &call->actor, args->request->name, &entry, error);
 }
 

@@ -1,108 +1,17 @@
 #include "server/catalog/constraints.h"
 
-#include "hms_constraints_types.h"
+#include "server/hms/constraints_codec.h"
 #include "server/hms/tables.h"
 
 #define RESPONSE_FIELD 1
 
-/* Pairs a field of one of Hive's structs with a member of SkepConstraintColumn. A field's id is its place in its
- * list, from 1. */
-typedef struct {
-    SkepThriftType type;
-    size_t in_struct;
-    size_t in_column;
-} Field;
-
-#define FIELD(wire_type, struct_type, field, member)                                                                   \
-    {                                                                                                                  \
-        SKEP_THRIFT_##wire_type, offsetof(struct_type, field), offsetof(SkepConstraintColumn, member)                  \
-    }
-#define CATALOG(type) FIELD(STRING, type, catName, table.catalog)
-#define NAME(type) FIELD(STRING, type, name, name)
-#define POSITION(type) FIELD(I32, type, key_seq, position)
-#define COLUMN(type)                                                                                                   \
-    FIELD(STRING, type, table_db, table.database), FIELD(STRING, type, table_name, table.table),                       \
-        FIELD(STRING, type, column_name, column)
-#define FLAGS(type)                                                                                                    \
-    FIELD(BOOL, type, enable_cstr, enabled), FIELD(BOOL, type, validate_cstr, validated),                              \
-        FIELD(BOOL, type, rely_cstr, relied_on)
-
-static const Field primary_key_fields[] = {
-    COLUMN(HmsPrimaryKey), POSITION(HmsPrimaryKey), NAME(HmsPrimaryKey),
-    FLAGS(HmsPrimaryKey),  CATALOG(HmsPrimaryKey),  {0},
+/* In SQLAllTableConstraints. */
+static const int ids_among_all[] = {
+    [SKEP_CONSTRAINT_PRIMARY_KEY] = 1, [SKEP_CONSTRAINT_FOREIGN_KEY] = 2, [SKEP_CONSTRAINT_UNIQUE] = 3,
+    [SKEP_CONSTRAINT_NOT_NULL] = 4,    [SKEP_CONSTRAINT_DEFAULT] = 5,     [SKEP_CONSTRAINT_CHECK] = 6,
 };
 
-static const Field unique_fields[] = {
-    CATALOG(HmsUniqueConstraint), COLUMN(HmsUniqueConstraint), POSITION(HmsUniqueConstraint),
-    NAME(HmsUniqueConstraint),    FLAGS(HmsUniqueConstraint),  {0},
-};
-
-static const Field foreign_key_fields[] = {
-    FIELD(STRING, HmsForeignKey, pktable_db, parent.database),
-    FIELD(STRING, HmsForeignKey, pktable_name, parent.table),
-    FIELD(STRING, HmsForeignKey, pkcolumn_name, parent_column),
-    COLUMN(HmsForeignKey),
-    POSITION(HmsForeignKey),
-    FIELD(I32, HmsForeignKey, update_rule, update_rule),
-    FIELD(I32, HmsForeignKey, delete_rule, delete_rule),
-    NAME(HmsForeignKey),
-    FIELD(STRING, HmsForeignKey, pk_name, parent_key),
-    FLAGS(HmsForeignKey),
-    CATALOG(HmsForeignKey),
-    {0},
-};
-
-static const Field not_null_fields[] = {
-    CATALOG(HmsNotNullConstraint),
-    COLUMN(HmsNotNullConstraint),
-    NAME(HmsNotNullConstraint),
-    FLAGS(HmsNotNullConstraint),
-    {0},
-};
-
-static const Field expression_fields[] = {
-    CATALOG(HmsExpressionConstraint),
-    COLUMN(HmsExpressionConstraint),
-    FIELD(STRING, HmsExpressionConstraint, expression, expression),
-    NAME(HmsExpressionConstraint),
-    FLAGS(HmsExpressionConstraint),
-    {0},
-};
-
-static const struct {
-    const Field *fields;
-    int id_among_all; /* in SQLAllTableConstraints */
-} kinds[] = {
-    [SKEP_CONSTRAINT_PRIMARY_KEY] = {primary_key_fields, 1}, [SKEP_CONSTRAINT_FOREIGN_KEY] = {foreign_key_fields, 2},
-    [SKEP_CONSTRAINT_UNIQUE] = {unique_fields, 3},           [SKEP_CONSTRAINT_NOT_NULL] = {not_null_fields, 4},
-    [SKEP_CONSTRAINT_DEFAULT] = {expression_fields, 5},      [SKEP_CONSTRAINT_CHECK] = {expression_fields, 6},
-};
-
-#define KIND_COUNT G_N_ELEMENTS(kinds)
-
-/* `catalog` is for structs that name none. */
-static void read_list(SkepConstraints *out, SkepConstraintKind kind, const GPtrArray *structs, const char *catalog)
-{
-    for (unsigned i = 0; i < structs->len; i++) {
-        SkepConstraintColumn column = {.kind = kind};
-        for (const Field *field = kinds[kind].fields; field->type; field++) {
-            const void *from = (const char *)structs->pdata[i] + field->in_struct;
-            void *to = (char *)&column + field->in_column;
-            if (field->type == SKEP_THRIFT_STRING)
-                *(const char **)to = *(char *const *)from;
-            else if (field->type == SKEP_THRIFT_I32)
-                *(int *)to = *(const gint32 *)from;
-            else
-                *(bool *)to = *(const gboolean *)from;
-        }
-        column.parent.catalog = column.table.catalog ? column.table.catalog : catalog;
-        column.parent.database = column.parent.database ? column.parent.database : "";
-        column.parent.table = column.parent.table ? column.parent.table : "";
-        column.table.database = column.table.database ? column.table.database : "";
-        column.table.table = column.table.table ? column.table.table : "";
-        g_array_append_val(out->columns, column);
-    }
-}
+#define KIND_COUNT G_N_ELEMENTS(ids_among_all)
 
 /* The structs of each kind, encoded. */
 typedef struct {
@@ -113,18 +22,7 @@ typedef struct {
 static void write_column(const SkepConstraintColumn *column, gpointer data)
 {
     Lists *lists = data;
-    GString *out = lists->bytes[column->kind];
-    const Field *fields = kinds[column->kind].fields;
-    for (int i = 0; fields[i].type; i++) {
-        const void *member = (const char *)column + fields[i].in_column;
-        if (fields[i].type == SKEP_THRIFT_STRING)
-            skep_thrift_field_string(out, i + 1, *(const char *const *)member);
-        else if (fields[i].type == SKEP_THRIFT_I32)
-            skep_thrift_field_i32(out, i + 1, *(const int *)member);
-        else
-            skep_thrift_field_bool(out, i + 1, *(const bool *)member);
-    }
-    skep_thrift_put_stop(out);
+    skep_hms_constraint_put(lists->bytes[column->kind], column);
     lists->counts[column->kind]++;
 }
 
@@ -143,8 +41,8 @@ static bool reply(SkepHmsCall *call, int wanted, const SkepName *table, const Sk
         for (int kind = 0; kind < (int)KIND_COUNT; kind++) {
             if (wanted != ALL_KINDS && wanted != kind)
                 continue;
-            skep_thrift_field_list(call->out, wanted == kind ? RESPONSE_FIELD : kinds[kind].id_among_all,
-                                   SKEP_THRIFT_STRUCT, lists.counts[kind]);
+            skep_thrift_field_list(call->out, wanted == kind ? RESPONSE_FIELD : ids_among_all[kind], SKEP_THRIFT_STRUCT,
+                                   lists.counts[kind]);
             skep_thrift_put_raw(call->out, lists.bytes[kind]->str, lists.bytes[kind]->len);
         }
         if (wanted == ALL_KINDS)
@@ -183,7 +81,7 @@ static bool get_foreign_keys(SkepHmsCall *call, HmsRpcGetForeignKeysArgs *args, 
 static bool add(SkepHmsCall *call, SkepConstraintKind kind, const GPtrArray *structs, GError **error)
 {
     g_autoptr(SkepConstraints) constraints = skep_constraints_new();
-    read_list(constraints, kind, structs, NULL);
+    skep_hms_constraints_read(constraints, kind, structs, NULL);
     return skep_constraints_add(call->catalog, &call->actor, constraints, error);
 }
 
@@ -221,7 +119,7 @@ static bool create(SkepHmsCall *call, HmsTable *table, const HmsEnvironmentConte
     g_autoptr(SkepConstraints) constraints = skep_constraints_new();
     g_autofree char *catalog = g_strdup(table->catName);
     for (size_t kind = 0; kind < KIND_COUNT; kind++)
-        read_list(constraints, kind, lists[kind], catalog);
+        skep_hms_constraints_read(constraints, kind, lists[kind], catalog);
     return skep_hms_create_table(call, table, context, constraints, error);
 }
 

@@ -33,7 +33,7 @@ HmsFunction *skep_hms_function_new(const SkepFunction *function)
     return out;
 }
 
-static SkepFunction *to_function(const HmsFunction *given, GError **error)
+SkepFunction *skep_hms_function_read(const HmsFunction *given, GError **error)
 {
     g_autoptr(SkepFunction) function = skep_function_new();
     function->catalog = g_strdup(given->catName);
@@ -55,7 +55,7 @@ static SkepFunction *to_function(const HmsFunction *given, GError **error)
 
 static bool create_function(SkepHmsCall *call, HmsRpcCreateFunctionArgs *args, GError **error)
 {
-    g_autoptr(SkepFunction) function = to_function(args->func, error);
+    g_autoptr(SkepFunction) function = skep_hms_function_read(args->func, error);
     return function && skep_function_create(call->catalog, &call->actor, function, error);
 }
 
@@ -65,7 +65,7 @@ static bool alter_function(SkepHmsCall *call, HmsRpcAlterFunctionArgs *args, GEr
     skep_hms_raise_as(call, SKEP_ERROR_ALREADY_EXISTS, HMS_TYPE_META_EXCEPTION);
     skep_hms_raise_as(call, SKEP_ERROR_INVALID_OBJECT, HMS_TYPE_META_EXCEPTION);
     const SkepName name = skep_hms_name(call, NULL, args->dbName, args->funcName);
-    g_autoptr(SkepFunction) function = to_function(args->newFunc, error);
+    g_autoptr(SkepFunction) function = skep_hms_function_read(args->newFunc, error);
     return function && skep_function_alter(call->catalog, &call->actor, &name, function, error);
 }
 

@@ -1,7 +1,5 @@
 #include "server/hms/grants.h"
 
-#include "hms_roles_types.h"
-
 static const HmsObjectType object_types[] = {
     [SKEP_GRANT_GLOBAL] = HMS_OBJECT_TYPE_GLOBAL,
     [SKEP_GRANT_DATABASE] = HMS_OBJECT_TYPE_DATABASE,
@@ -31,6 +29,7 @@ static SkepGrant to_grant(SkepPrincipal grantee, const HmsPrivilegeGrantInfo *in
         .privilege = info->privilege,
         .grantor = skep_hms_principal(info->grantor, info->grantorType),
         .grant_option = info->grantOption,
+        .create_time = info->createTime,
     };
 }
 
@@ -70,14 +69,19 @@ static bool to_object(const HmsHiveObjectRef *reference, SkepGrantObject *out)
     return object_types[out->level] == reference->objectType && reference->partValues->len == 0;
 }
 
+bool skep_hms_grant_read(const HmsHiveObjectPrivilege *given, SkepGrant *out)
+{
+    *out = to_grant(skep_hms_principal(given->principalName, given->principalType), given->grantInfo);
+    out->authorizer = given->authorizer;
+    return to_object(given->hiveObject, &out->object);
+}
+
 static SkepGrants *to_grants(const HmsPrivilegeBag *bag, GError **error)
 {
     g_autoptr(SkepGrants) grants = skep_grants_new();
     for (unsigned i = 0; i < bag->privileges->len; i++) {
-        const HmsHiveObjectPrivilege *given = bag->privileges->pdata[i];
-        SkepGrant grant = to_grant(skep_hms_principal(given->principalName, given->principalType), given->grantInfo);
-        grant.authorizer = given->authorizer;
-        if (!to_object(given->hiveObject, &grant.object))
+        SkepGrant grant;
+        if (!skep_hms_grant_read(bag->privileges->pdata[i], &grant))
             return skep_fail_null(error, SKEP_ERROR_UNSUPPORTED,
                                   "skep does not support grants on partitions or data connectors");
         g_array_append_val(grants->items, grant);
@@ -124,7 +128,7 @@ static HmsPrivilegeGrantInfo *fill_info(HmsPrivilegeGrantInfo *info, const SkepG
     return info;
 }
 
-static void add_to_list(const SkepGrant *grant, gpointer list)
+void skep_hms_grant_append(const SkepGrant *grant, gpointer list)
 {
     HmsHiveObjectPrivilege *privilege = g_object_new(HMS_TYPE_HIVE_OBJECT_PRIVILEGE, NULL);
     HmsHiveObjectRef *object = privilege->hiveObject;
@@ -145,7 +149,7 @@ static bool list_privileges(SkepHmsCall *call, HmsRpcListPrivilegesArgs *args, G
     SkepGrantQuery query = {.grantee = skep_hms_principal(args->principal_name, args->principal_type)};
     g_autoptr(GPtrArray) list = g_ptr_array_new_with_free_func(g_object_unref);
     if (to_object(args->hiveObject, &query.object) &&
-        !skep_grants_each(call->catalog, &query, add_to_list, list, error))
+        !skep_grants_each(call->catalog, &query, skep_hms_grant_append, list, error))
         return false;
     return skep_hms_reply_structs(call, list);
 }

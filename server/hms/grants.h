@@ -1,6 +1,7 @@
 /* What the methods for roles and tables share with those for privileges. */
 #pragma once
 
+#include "hms_roles_types.h"
 #include "server/catalog/grants.h"
 #include "server/hms/call.h"
 
@@ -17,3 +18,9 @@ bool skep_hms_reply_success(SkepHmsCall *call);
 
 /* The grants that come with a new table. They borrow from `privileges`. */
 SkepGrants *skep_hms_grants_from_privileges(const HmsPrincipalPrivilegeSet *privileges);
+
+/* Borrows from `given`. False for a grant on a partition or a data connector, which skep does not keep. */
+bool skep_hms_grant_read(const HmsHiveObjectPrivilege *given, SkepGrant *out);
+
+/* Appends an HmsHiveObjectPrivilege to a GPtrArray. */
+void skep_hms_grant_append(const SkepGrant *grant, gpointer list);

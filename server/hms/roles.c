@@ -6,8 +6,8 @@
 
 static bool create_role(SkepHmsCall *call, HmsRpcCreateRoleArgs *args, GError **error)
 {
-    return skep_role_create(call->catalog, &call->actor, args->role->roleName, args->role->ownerName, error) &&
-           skep_hms_reply_bool(call, true);
+    const SkepRole role = {.name = args->role->roleName, .owner = args->role->ownerName};
+    return skep_role_create(call->catalog, &call->actor, &role, error) && skep_hms_reply_bool(call, true);
 }
 
 static bool drop_role(SkepHmsCall *call, HmsRpcDropRoleArgs *args, GError **error)

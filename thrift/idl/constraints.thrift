@@ -70,6 +70,7 @@ struct ExpressionConstraint {
     9: bool rely_cstr
 }
 
+// The responses that list constraints have these shapes too.
 struct AddPrimaryKeyRequest { 1: list<PrimaryKey> columns }
 struct AddUniqueConstraintRequest { 1: list<UniqueConstraint> columns }
 struct AddForeignKeyRequest { 1: list<ForeignKey> columns }
@@ -116,9 +117,6 @@ struct DropConstraintRequest {
     4: optional string catName
 }
 
-// Each response has one field: its list, or for get_all_table_constraints a struct of all six lists.
-struct ConstraintsResponse {}
-
 service Rpc {
     void create_table_req(1: CreateTableRequest request)
         throws (1: base.AlreadyExistsException o1, 2: base.InvalidObjectException o2, 3: base.MetaException o3,
@@ -149,13 +147,17 @@ service Rpc {
     void drop_constraint(1: DropConstraintRequest request)
         throws (1: base.NoSuchObjectException o1, 2: base.MetaException o2)
 
-    // Also get_all_table_constraints.
-    ConstraintsResponse get_primary_keys(1: KeysRequest request)
+    // Also get_all_table_constraints, whose response holds a struct of all six lists.
+    AddPrimaryKeyRequest get_primary_keys(1: KeysRequest request)
         throws (1: base.MetaException o1, 2: base.NoSuchObjectException o2)
-    ConstraintsResponse get_foreign_keys(1: ForeignKeysRequest request)
+    AddForeignKeyRequest get_foreign_keys(1: ForeignKeysRequest request)
         throws (1: base.MetaException o1, 2: base.NoSuchObjectException o2)
 
-    // Also the unique, not-null and default ones.
-    ConstraintsResponse get_check_constraints(1: ConstraintsRequest request)
+    AddUniqueConstraintRequest get_unique_constraints(1: ConstraintsRequest request)
+        throws (1: base.MetaException o1, 2: base.NoSuchObjectException o2)
+    AddNotNullConstraintRequest get_not_null_constraints(1: ConstraintsRequest request)
+        throws (1: base.MetaException o1, 2: base.NoSuchObjectException o2)
+    // Also get_default_constraints.
+    AddExpressionConstraintRequest get_check_constraints(1: ConstraintsRequest request)
         throws (1: base.MetaException o1, 2: base.NoSuchObjectException o2)
 }
