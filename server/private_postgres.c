@@ -68,14 +68,30 @@ static int open_in_home(const SkepPrivatePostgres *postgres, const char *name, i
     return file;
 }
 
+/* The owner of the data directory, unless that is root or this user. */
+static const struct passwd *other_owner(const SkepPrivatePostgres *postgres)
+{
+    struct stat status;
+    bool other = stat(postgres->home, &status) == 0 && status.st_uid != 0 && status.st_uid != geteuid();
+    return other ? getpwuid(status.st_uid) : NULL;
+}
+
 static bool lock_home(SkepPrivatePostgres *postgres, GError **error)
 {
     if (g_mkdir_with_parents(postgres->home, 0700) != 0)
         return fail_errno("make", postgres->home, error);
+    const struct passwd *owner = other_owner(postgres);
+    if (owner && access(postgres->home, W_OK) != 0)
+        return skep_fail(error, SKEP_ERROR_DENIED,
+                         "%s belongs to another user; put 'sudo -u %s' before this command, or give another --data-dir",
+                         postgres->home, owner->pw_name);
     postgres->lock = open_in_home(postgres, "lock", O_RDWR | O_CREAT | O_NOFOLLOW, error);
     if (postgres->lock < 0)
         return false;
     g_autofree char *path = path_of(postgres, "lock");
+    /* A visit by root must not shut the owner out. */
+    if (owner && geteuid() == 0 && fchown(postgres->lock, owner->pw_uid, owner->pw_gid) != 0)
+        return fail_errno("change the owner of", path, error);
     if (flock(postgres->lock, LOCK_EX | LOCK_NB) == 0) {
         bool signed_it = ftruncate(postgres->lock, 0) == 0 && dprintf(postgres->lock, "%d\n", getpid()) > 0;
         return signed_it || fail_errno("write", path, error);
@@ -94,7 +110,8 @@ static bool choose_user(SkepPrivatePostgres *postgres, const char *cluster, GErr
 {
     struct stat status = {.st_uid = geteuid(), .st_gid = getegid()};
     if (stat(cluster, &status) != 0 && geteuid() == 0) {
-        const struct passwd *account = getpwnam("postgres");
+        const struct passwd *account = other_owner(postgres);
+        account = account ? account : getpwnam("postgres");
         account = account ? account : getpwnam("nobody");
         if (!account)
             return skep_fail(error, SKEP_ERROR_NOT_FOUND,

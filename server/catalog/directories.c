@@ -33,11 +33,16 @@ bool skep_directories_need(SkepDirectories *directories, const char *location, S
 
     g_autoptr(GError) failure = NULL;
     SkepEntry entry;
-    if (!skep_storage_stat(directories->storage, location, &entry, NULL, optional ? &failure : error)) {
-        directories->unreachable = true;
-        if (optional)
+    if (!skep_storage_stat(directories->storage, location, &entry, NULL, &failure)) {
+        /* Nor need the server's user be let into the folder of an external table. */
+        if (!optional && !(directories->external && skep_error_is(failure, SKEP_ERROR_DENIED))) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return false;
+        }
+        if (!directories->unreachable)
             skep_log_warning("files not counted", "location", location, "cause", failure->message);
-        return optional;
+        directories->unreachable = true;
+        return true;
     }
     if (entry.kind == SKEP_ENTRY_FILE)
         return skep_fail(error, SKEP_ERROR_INVALID_INPUT, "%s is not a directory", location);
