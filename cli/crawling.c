@@ -3,7 +3,6 @@
 #include <glib-unix.h>
 #include <signal.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cli/print.h"
 
@@ -82,7 +81,7 @@ json_t *skep_cli_crawl(const SkepSettings *settings, const SkepCrawl *crawl, GEr
         return NULL;
     g_autoptr(GCancellable) cancellable = g_cancellable_new();
     g_unix_signal_add_full(G_PRIORITY_DEFAULT, SIGINT, stop_crawl, g_object_ref(cancellable), g_object_unref);
-    Watch watch = {cancellable, isatty(STDERR_FILENO)};
+    Watch watch = {cancellable, skep_is_terminal(stderr)};
     SkepCrawl run = *crawl;
     run.storage = storage;
     run.explain = skep_settings_switch(settings, "explain");

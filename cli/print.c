@@ -1,6 +1,5 @@
 #include "cli/print.h"
 
-#include <stdbool.h>
 #include <unistd.h>
 
 enum {
@@ -15,12 +14,16 @@ struct SkepGrid {
     guint64 right_aligned; /* a bit for each column */
 };
 
+bool skep_is_terminal(FILE *stream)
+{
+    return g_strcmp0(g_getenv("TERM"), "dumb") != 0 && isatty(fileno(stream));
+}
+
 const char *skep_style(FILE *stream, SkepStyle style)
 {
     static const char *const sequences[] = {"\033[0m", "\033[1m", "\033[2m", "\033[31m", "\033[32m", "\033[33m"};
     const char *refusal = g_getenv("NO_COLOR");
-    bool wanted = !(refusal && *refusal) && g_strcmp0(g_getenv("TERM"), "dumb") != 0 && isatty(fileno(stream));
-    return wanted ? sequences[style] : "";
+    return !(refusal && *refusal) && skep_is_terminal(stream) ? sequences[style] : "";
 }
 
 char *skep_printable(const char *text)

@@ -1,6 +1,7 @@
 /* Output for people, and for scripts. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdio.h>
 
 #include "common/json.h"
@@ -13,6 +14,9 @@ typedef enum {
     SKEP_STYLE_GREEN,
     SKEP_STYLE_YELLOW,
 } SkepStyle;
+
+/* Whether `stream` is a terminal that knows escape sequences, such as those that redraw a line of progress. */
+bool skep_is_terminal(FILE *stream);
 
 /* The escape sequence that starts a style; "" unless `stream` is a terminal and NO_COLOR is unset. */
 const char *skep_style(FILE *stream, SkepStyle style);

@@ -2,7 +2,6 @@
 #include "cli/runs.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "cli/client.h"
 #include "cli/command.h"
@@ -102,7 +101,7 @@ static json_t *await_end(const SkepSettings *settings, const json_t *summary, GE
 {
     g_autofree char *id = skep_cell_plain(json_object_get(summary, "id"));
     g_autofree char *path = skep_client_path("/crawlers/%s/runs/%s", skep_json_text(summary, "crawler"), id);
-    const bool on_terminal = isatty(STDERR_FILENO);
+    const bool on_terminal = skep_is_terminal(stderr);
     for (gulong pause = FIRST_PAUSE_US;; pause = MIN(2 * pause, LONGEST_PAUSE_US)) {
         g_autoptr(json_t) run = skep_client_call(settings, "GET", path, NULL, error);
         if (on_terminal)
