@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -28,7 +29,8 @@ def finish(argv, status):
     """Returns both outputs together."""
     done = subprocess.run(argv, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     assert done.returncode == status, f"{argv[-1]} gave {done.returncode}:\n{done.stdout[-6000:]}"
-    return done.stdout
+    # systemd-nspawn says this as it ends, where /run is on a disk.
+    return re.sub(r"(?m)^Attempted to remove disk file system under.*\n", "", done.stdout)
 
 
 class Root:
@@ -40,7 +42,9 @@ class Root:
 
     def command(self, *options, variables=None):
         """systemd-nspawn, up to the program that it should run. The network is the host's."""
-        argv = ["systemd-nspawn", "--quiet", "--register=no", "--keep-unit", "--link-journal=no", "--timezone=off"]
+        # Without its lock, several may run on one root, as containers do on one image.
+        argv = ["env", "SYSTEMD_NSPAWN_LOCK=0"]
+        argv += ["systemd-nspawn", "--quiet", "--register=no", "--keep-unit", "--link-journal=no", "--timezone=off"]
         argv += ["--resolv-conf=copy-host", "--console=pipe", f"--machine={unique_name('skep')}", "-D", self.path]
         settings = VARIABLES | (variables or {})
         return [*argv, *(f"--setenv={name}={value}" for name, value in settings.items()), *options]
