@@ -17,6 +17,9 @@ from support.postgres import Postgres, run_postgres
 from support.process import free_port, scratch_directory
 from support.skep import Server
 
+# Spares HMS the several processes a directory that inheriting modes costs.
+HMS_SETTINGS = {"hive.warehouse.subdir.inherit.perms": "false"}
+
 
 class Stopwatch:
     """Times its `with` block."""
@@ -68,19 +71,25 @@ class Lab(contextlib.ExitStack):
 
     @cached_property
     def hms(self) -> Hms:
-        """With the JVM's full compiler, and without the several processes a directory that inheriting modes costs."""
-        settings = {"hive.warehouse.subdir.inherit.perms": "false"}
-        return self.enter_context(run_hms(self.postgres, settings, jvm_options=()))
+        """With the JVM's full compiler."""
+        return self.enter_context(run_hms(self.postgres, HMS_SETTINGS, jvm_options=()))
 
     @cached_property
     def minio(self) -> Minio:
         return self.enter_context(run_minio(self._s3_port))
 
-    def race(self, name: str, skep: Callable[[], float], peers: Mapping[str, Callable[[], float]]) -> Iterator[Result]:
-        """Each runner does the job, checks it, and returns its milliseconds. They take turns, after one to warm up."""
+    def race(
+        self,
+        name: str,
+        skep: Callable[[], float],
+        peers: Mapping[str, Callable[[], float]],
+        warm_up: int = 1,
+        rounds: int = 7,
+    ) -> Iterator[Result]:
+        """Each runner does the job, checks it, and returns its milliseconds. They take turns, first to warm up."""
         if not self.wants(name):
             return
-        turns = [[runner() for runner in (skep, *peers.values())] for _ in range(1 + self.rounds)]
-        ours, *theirs = (statistics.median(times) for times in zip(*turns[1:], strict=True))
+        turns = [[runner() for runner in (skep, *peers.values())] for _ in range(warm_up + min(rounds, self.rounds))]
+        ours, *theirs = (statistics.median(times) for times in zip(*turns[warm_up:], strict=True))
         for peer_name, median in zip(peers, theirs, strict=True):
             yield Result(name, ours, peer_name, median)

@@ -9,7 +9,10 @@ from urllib.parse import urlparse
 
 from hive_metastore import ttypes
 
+from bench import seed
 from bench.lab import Lab
+from support.hms import Hms
+from support.skep import Server
 
 PARQUET = "org.apache.hadoop.hive.ql.io.parquet."
 TYPES = ("bigint", "string", "double", "timestamp", "array<string>")
@@ -44,8 +47,13 @@ def new_table(database: str, name: str, width: int = 10, partitioned: bool = Fal
     return table
 
 
+def nth_values(n: int, shards: int = SHARDS) -> Values:
+    """Each day has 100 partitions, however many shards there are."""
+    return [f"d{n // SHARDS:04}", str(n % shards)]
+
+
 def partition_values(count: int) -> list[Values]:
-    return [[f"d{n // SHARDS:04}", str(n % SHARDS)] for n in range(count)]
+    return [nth_values(n) for n in range(count)]
 
 
 def partition_name(values: Values) -> str:
@@ -66,6 +74,24 @@ def create_partitioned(client: Any, database: str, name: str, count: int) -> Any
     partitions = new_partitions(table, partition_values(count))
     for start in range(0, count, 1000):
         client.add_partitions(partitions[start : start + 1000])
+    return table
+
+
+def create_seeded(server: Server | Hms, table: Any, count: int, shards: int = SHARDS) -> Any:
+    """The server adds the first partition and the last, and those between are copied by SQL."""
+    names, uri, last = (table.dbName, table.tableName), str(server.postgres_uri), count - 1
+    with server.client() as client:
+        client.create_table(table)
+        table = client.get_table(*names)
+        client.add_partitions(new_partitions(table, [nth_values(0)]))
+        (seed.hms_partitions if isinstance(server, Hms) else seed.skep_partitions)(uri, *names, range(1, last), shards)
+        client.add_partitions(new_partitions(table, [nth_values(last, shards)]))
+        first, copied = (client.get_partition(*names, nth_values(n, shards)) for n in (0, last - 1))
+    first.values = nth_values(last - 1, shards)
+    first.sd.location = f"{table.sd.location}/{partition_name(first.values)}"
+    assert copied == first
+    if isinstance(server, Server):
+        seed.check_skep_partition(uri, *names, last, shards)
     return table
 
 
@@ -91,4 +117,7 @@ def load(lab: Lab) -> None:
                 for name in wide_tables(lab):
                     client.create_table(new_table(database, name, width=50))
             for name in BIG_TABLES:
-                create_partitioned(client, LAKE, name, big_size(lab))
+                if server is lab.skep:
+                    create_partitioned(client, LAKE, name, big_size(lab))
+                else:
+                    create_seeded(server, new_table(LAKE, name, partitioned=True), big_size(lab))

@@ -7,7 +7,6 @@ import contextlib
 import http.client
 import json
 import statistics
-import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -21,6 +20,7 @@ from bench.lab import Lab, Stopwatch
 from bench.report import Result
 from bench.sample_catalog import LAKE
 from bench.thrift_race import Turn
+from bench.usage import cpu_nanoseconds
 from support.environment import REGION, S3_KEY, S3_SECRET
 from support.skep import Server, run_skep
 
@@ -51,23 +51,18 @@ class Glue:
         return send
 
 
-def cpu_nanoseconds(server: Server) -> int:
-    """Of all its threads, past ones too. The clock is the one that clock_getcpuclockid(3) gives."""
-    return time.clock_gettime_ns((~server.pid << 3) | 2)
-
-
 def glue_cost(server: Server, calls: Sequence[Callable[[], bytes]], check: Callable[[Any], bool]) -> float:
-    start = cpu_nanoseconds(server)
+    start = cpu_nanoseconds(server.pid)
     replies = [call() for call in calls]
-    spent = cpu_nanoseconds(server) - start
+    spent = cpu_nanoseconds(server.pid) - start
     assert all(check(json.loads(reply)) for reply in set(replies))
     return spent / sum(map(len, replies))
 
 
 def thrift_cost(turn: Turn, server: Server, method: str, calls: Sequence[Sequence[object]]) -> float:
-    start = cpu_nanoseconds(server)
+    start = cpu_nanoseconds(server.pid)
     turn.time(method, calls)
-    return (cpu_nanoseconds(server) - start) / turn.reply_bytes
+    return (cpu_nanoseconds(server.pid) - start) / turn.reply_bytes
 
 
 def compare_with_thrift(lab: Lab, server: Server, glue: Glue, label: str) -> Iterator[Result]:
