@@ -17,8 +17,10 @@ from support.postgres import Postgres, run_postgres
 from support.process import free_port, scratch_directory
 from support.skep import Server
 
-# Spares HMS the several processes a directory that inheriting modes costs.
-HMS_SETTINGS = {"hive.warehouse.subdir.inherit.perms": "false"}
+HMS_SETTINGS = {
+    "hive.warehouse.subdir.inherit.perms": "false",  # which costs it several processes for each directory
+    "hive.metastore.aggregate.stats.cache.enabled": "false",  # which answers with the figures of other partitions
+}
 
 
 class Stopwatch:

@@ -130,7 +130,7 @@ def aggregate_statistics(turn: Turn) -> None:
     replies = turn.time("get_aggr_stats_for", [(partitions_request(chosen),) for chosen in picks])
     for chosen, reply in zip(picks, replies, strict=True):
         highest = max((figures(each.statsObj) for each in chosen), key=lambda by_column: max(by_column.values()))
-        assert (reply.partsFound, figures(reply.colStats)) == (BATCH, highest), (turn.server, reply, highest)
+        assert (reply.partsFound, figures(reply.colStats)) == (BATCH, highest)
 
 
 def some_tables(turn: Turn) -> list[Any]:
