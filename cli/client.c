@@ -5,6 +5,8 @@
 #include "cli/print.h"
 #include "common/aws/web.h"
 
+#define BACKUP_TYPE "application/x-skep-backup"
+
 enum {
     PAGE_ITEMS = 1000,
     REPLY_LIMIT = 512 * 1024 * 1024,
@@ -93,7 +95,7 @@ static json_t *exchange(SkepWebClient *client, const SkepSettings *settings, con
     const char *token = skep_settings_text(settings, "token");
     g_autofree char *authorization = token ? g_strchomp(g_strconcat("Bearer ", token, NULL)) : NULL;
     g_autofree char *url = g_strconcat(server, g_str_has_suffix(server, "/") ? "" : "/", "api/v1", path, NULL);
-    const char *type = request.upload ? "application/x-skep-backup" : request.body ? "application/json" : NULL;
+    const char *type = request.upload ? BACKUP_TYPE : request.body ? "application/json" : NULL;
     request.url = url;
     request.headers = (const char *[]){"Authorization", authorization, "Content-Type", type, NULL};
     request.reply_limit = REPLY_LIMIT;
@@ -108,7 +110,7 @@ static json_t *exchange(SkepWebClient *client, const SkepSettings *settings, con
             cause->code == SKEP_ERROR_IO
                 ? ""
                 : "; start 'skep serve', or name its HTTP port with --server (for TLS, with https:// and --tls-ca)");
-    if (request.download && skep_web_reply_succeeded(reply))
+    if (request.download && g_strcmp0(skep_web_reply_header(reply, "content-type"), BACKUP_TYPE) == 0)
         return json_null();
     g_autofree char *authority = skep_web_authority(parts);
     return read_reply(reply, authority, error);

@@ -19,7 +19,7 @@ void skep_client_add_query(char **path, const char *name, const char *value);
 json_t *skep_client_call(const SkepSettings *settings, const char *method, const char *path, const json_t *body,
                          GError **error);
 
-/* The same for text of any size, which the server may take hours over. It is sent from `upload`, or the reply is
+/* The same for a backup, which the server may take hours over. It is sent from `upload`, or the reply is
  * written to `download` and json_null() returned; the other is NULL. */
 json_t *skep_client_transfer(const SkepSettings *settings, const char *method, const char *path, FILE *upload,
                              FILE *download, GError **error);

@@ -57,6 +57,8 @@ extern const SkepCommand skep_command_classifiers_create;
 extern const SkepCommand skep_command_classifiers_describe;
 extern const SkepCommand skep_command_classifiers_change;
 extern const SkepCommand skep_command_classifiers_delete;
+extern const SkepCommand skep_command_export;
+extern const SkepCommand skep_command_import;
 extern const SkepCommand skep_command_events;
 extern const SkepCommand skep_command_locks;
 extern const SkepCommand skep_command_locks_release;

@@ -47,6 +47,8 @@ static const SkepCommand *const commands[] = {
     &skep_command_events,
     &skep_command_locks,
     &skep_command_locks_release,
+    &skep_command_export,
+    &skep_command_import,
     &skep_command_tokens_create,
     &skep_command_tokens_list,
     &skep_command_tokens_revoke,

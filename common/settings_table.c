@@ -107,13 +107,17 @@ const SkepSetting skep_setting_table[] = {
     {"limit", "list", SKEP_SETTING_INTEGER, "N", NULL, "Show at most this many; 0 for all"},
     {"filter", "partitions", SKEP_SETTING_TEXT, "EXPRESSION", NULL, "Only the partitions that this selects"},
 
+    /* Backups. */
+    {"with-credentials", "export", SKEP_SETTING_SWITCH, NULL, NULL, "Put the tokens and access keys in the backup too"},
+    {"verify", "import", SKEP_SETTING_SWITCH, NULL, NULL, "Change nothing, but check that the file is whole"},
+
     /* Crawls. Those that crawler/options.c lists are also the options of a saved crawler. */
     {"database", "crawl infer crawler", SKEP_SETTING_TEXT, "NAME", NULL,
      "The database for the tables; made if it is missing"},
     {"table", "crawl crawler", SKEP_SETTING_LIST, "DB.NAME", NULL, "Find the new partitions of a registered table"},
     {"folder", "crawl", SKEP_SETTING_LIST, "URI", NULL, "Look only at this folder, in which files have just changed"},
     {"metastore", "crawl", SKEP_SETTING_TEXT, "URI", "thrift://127.0.0.1:9083", "A skep server or any Hive Metastore"},
-    {"dry-run", "crawl preview", SKEP_SETTING_SWITCH, NULL, NULL, "Show what would change, and change nothing"},
+    {"dry-run", "crawl preview import", SKEP_SETTING_SWITCH, NULL, NULL, "Show what would change, and change nothing"},
     {"ddl", "infer", SKEP_SETTING_CHOICE, "hive|spark|trino|athena", NULL, "Print CREATE TABLE for this engine"},
     {"explain", "crawl infer preview", SKEP_SETTING_SWITCH, NULL, NULL,
      "Say why each folder became what it did, and which file brought each column"},

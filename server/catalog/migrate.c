@@ -1,90 +1,89 @@
-/* Applies migrations/NNN_name.sql, which are compiled into the binary. */
+#include "server/catalog/migrate.h"
+
 #include <stdlib.h>
 
 #include "resources/migrations.h"
-#include "server/catalog/session.h"
-
-static SkepRows *run(PGconn *connection, const char *sql, GError **error)
-{
-    g_autoptr(SkepRows) result = PQexec(connection, sql);
-    if (PQresultStatus(result) == PGRES_COMMAND_OK || PQresultStatus(result) == PGRES_TUPLES_OK)
-        return g_steal_pointer(&result);
-    skep_sql_fail(connection, result, error);
-    return NULL;
-}
-
-static bool execute(PGconn *connection, const char *sql, GError **error)
-{
-    g_autoptr(SkepRows) result = run(connection, sql, error);
-    return result != NULL;
-}
 
 static int compare_files(const void *a, const void *b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static gint64 number_of(const char *text)
+static GStrv list_files(void)
 {
-    return g_ascii_strtoll(text, NULL, 10);
+    GStrv files = g_resource_enumerate_children(skep_migrations_get_resource(), "/", 0, NULL);
+    qsort(files, g_strv_length(files), sizeof *files, compare_files);
+    return files;
 }
 
-/* The version that the database is at, making the table that records it in a new one. */
-static bool read_version(PGconn *connection, gint64 *out_version, GError **error)
+static gint64 number_of(const char *file)
 {
-    g_autoptr(SkepRows) found =
-        run(connection, "SELECT to_regnamespace('skep'), to_regclass('skep.migrations')", error);
-    if (!found)
-        return false;
-    if (PQgetisnull(found, 0, 0) && !execute(connection, "CREATE SCHEMA skep", error))
-        return false;
-    if (PQgetisnull(found, 0, 1) &&
-        !execute(connection,
-                 "CREATE TABLE migrations (version integer PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())",
-                 error))
-        return false;
+    return g_ascii_strtoll(file, NULL, 10);
+}
 
-    g_autoptr(SkepRows) newest = run(connection, "SELECT coalesce(max(version), 0) FROM migrations", error);
+gint64 skep_schema_newest(void)
+{
+    g_auto(GStrv) files = list_files();
+    return number_of(files[g_strv_length(files) - 1]);
+}
+
+bool skep_schema_read_version(PGconn *connection, gint64 *out_version, GError **error)
+{
+    *out_version = 0;
+    g_autoptr(SkepRows) found = skep_script_query(connection, error, "SELECT to_regclass('skep.migrations')");
+    if (!found || PQgetisnull(found, 0, 0))
+        return found != NULL;
+    g_autoptr(SkepRows) newest = skep_script_query(connection, error, "SELECT max(version) FROM skep.migrations");
     if (newest)
-        *out_version = number_of(PQgetvalue(newest, 0, 0));
+        *out_version = skep_script_integer(newest, 0, 0);
     return newest != NULL;
+}
+
+/* IF NOT EXISTS would ask for the right to create a schema even where an administrator has made it. */
+static bool start_schema(PGconn *connection, GError **error)
+{
+    g_autoptr(SkepRows) found = skep_script_query(connection, error, "SELECT to_regnamespace('skep')");
+    return found && (!PQgetisnull(found, 0, 0) || skep_script_run(connection, error, "CREATE SCHEMA skep")) &&
+           skep_script_run(connection, error,
+                           "CREATE TABLE migrations"
+                           " (version integer PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())");
 }
 
 static bool apply(PGconn *connection, const char *file, GError **error)
 {
     g_autofree char *path = g_strconcat("/", file, NULL);
     g_autoptr(GBytes) script = g_resource_lookup_data(skep_migrations_get_resource(), path, 0, NULL);
-    g_autofree char *record =
-        g_strdup_printf("INSERT INTO migrations (version) VALUES (%" G_GINT64_FORMAT ")", number_of(file));
-    if (execute(connection, g_bytes_get_data(script, NULL), error) && execute(connection, record, error))
+    if (skep_script_run(connection, error, "%s", (const char *)g_bytes_get_data(script, NULL)) &&
+        skep_script_run(connection, error, "INSERT INTO migrations (version) VALUES (%" G_GINT64_FORMAT ")",
+                        number_of(file)))
         return true;
     g_prefix_error(error, "migration %s failed, and the database is unchanged: ", file);
     return false;
 }
 
-bool skep_migrate(const char *postgres, GError **error)
+bool skep_schema_migrate(PGconn *connection, gint64 target, GError **error)
 {
-    g_auto(GStrv) files = g_resource_enumerate_children(skep_migrations_get_resource(), "/", 0, NULL);
-    unsigned count = g_strv_length(files);
-    qsort(files, count, sizeof *files, compare_files);
-
-    /* One transaction under one lock: servers that start together take turns, and a failure leaves nothing. */
-    g_autoptr(PGconn) connection = skep_connect(postgres, error);
     gint64 version = 0;
-    if (!connection || !execute(connection, "BEGIN; SELECT pg_advisory_xact_lock(" SKEP_LOCK_CLASS ", 0)", error) ||
-        !read_version(connection, &version, error))
+    if (!skep_schema_read_version(connection, &version, error) || (version == 0 && !start_schema(connection, error)))
         return false;
-
-    gint64 newest = number_of(files[count - 1]);
-    if (version > newest)
+    if (version > target)
         return skep_fail(error, SKEP_ERROR_UNSUPPORTED,
                          "the database was written by a newer skep (schema %" G_GINT64_FORMAT
                          "; this one knows up to %" G_GINT64_FORMAT "): upgrade skep",
-                         version, newest);
-
-    for (unsigned i = 0; i < count; i++) {
-        if (number_of(files[i]) > version && !apply(connection, files[i], error))
+                         version, target);
+    g_auto(GStrv) files = list_files();
+    for (char **file = files; *file && number_of(*file) <= target; file++) {
+        if (number_of(*file) > version && !apply(connection, *file, error))
             return false;
     }
-    return execute(connection, "COMMIT", error);
+    return true;
+}
+
+bool skep_migrate(const char *postgres, GError **error)
+{
+    /* One transaction under one lock: servers that start together take turns, and a failure leaves nothing. */
+    g_autoptr(PGconn) connection = skep_connect(postgres, error);
+    return connection &&
+           skep_script_run(connection, error, "BEGIN; SELECT pg_advisory_xact_lock(" SKEP_LOCK_CLASS ", 0)") &&
+           skep_schema_migrate(connection, skep_schema_newest(), error) && skep_script_run(connection, error, "COMMIT");
 }

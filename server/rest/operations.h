@@ -15,6 +15,9 @@ extern const SkepOperation skep_activity_operations[];
 /* Their `data` is a gint, which counts the previews under way. */
 extern const SkepOperation skep_preview_operations[];
 
+/* Their `data` is a gint, which counts the exports under way. */
+extern const SkepOperation skep_backup_operations[];
+
 void skep_rest_add_crawlers(SkepRest *rest);
 
 /* The argument `contains` as a regular expression; NULL if it is absent. */

@@ -11,6 +11,7 @@ struct SkepRest {
     json_t *document;
     GPtrArray *endpoints;
     gint previews; /* under way */
+    gint exports;
 };
 
 /* An operation, with what the document says of it. */
@@ -274,6 +275,7 @@ SkepRest *skep_rest_new(SkepHttp *http)
         skep_rest_add(rest, tables[i], NULL);
     skep_rest_add_crawlers(rest);
     skep_rest_add(rest, skep_preview_operations, &rest->previews);
+    skep_rest_add(rest, skep_backup_operations, &rest->exports);
     return rest;
 }
 
