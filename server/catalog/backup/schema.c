@@ -15,6 +15,7 @@ static const SkepBackupRule rules[] = {
     {.table = "descriptors", .leftovers = "true"},
     {.table = "table_versions", .leftovers = "true"},
     {.table = "events", .leftovers = "true"},
+    {.table = "transfer_marks", .leftovers = "true"},
 
     /* Setting the version leaves a note for search. */
     {.table = "tables", .renumbered = "version = version"},

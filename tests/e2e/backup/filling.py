@@ -117,4 +117,4 @@ def fill(server):
         _fill_roles(client)
     _fill_glue(glue_client(server.http_url))
     _crawl(Api(server.http_url), server.home / "lake")
-    wait_until(lambda: query(server.postgres_uri, "SELECT FROM skep.crawl_alerts"), "the alert")
+    wait_until(lambda: query(server.postgres_uri, "SELECT 1 FROM skep.crawl_alerts"), "the alert")

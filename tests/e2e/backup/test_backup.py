@@ -122,7 +122,8 @@ def test_what_a_later_migration_adds_is_carried(start_empty):
         query(
             server.postgres_uri,
             "CREATE SEQUENCE skep.stamps; ALTER TABLE skep.roles ADD colour text;"
-            "CREATE TABLE skep.aliases (role text REFERENCES skep.roles, a_stamp bigint DEFAULT nextval('skep.stamps'))",
+            "CREATE TABLE skep.aliases (role text REFERENCES skep.roles,"
+            " a_stamp bigint DEFAULT nextval('skep.stamps'))",
         )
     query(source.postgres_uri, "UPDATE skep.roles SET colour = 'red'; INSERT INTO skep.aliases VALUES ('admin')")
     query(target.postgres_uri, "SELECT setval('skep.stamps', 50)")
@@ -364,7 +365,7 @@ def test_slow_clients_hold_nothing_in_the_database(start_empty):
     with socket.create_connection(("127.0.0.1", target.http_port)) as writer:
         heading = f"Host: localhost\r\nContent-Type: {TYPE['Content-Type']}\r\nContent-Length: {len(saved)}"
         writer.sendall(f"PUT /api/v1/backup HTTP/1.1\r\n{heading}\r\n\r\n".encode() + saved[:-100])
-        holding = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND state LIKE 'idle in%'"
+        holding = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND state LIKE 'idle in%'"
         wait_until(
             lambda: not query(source.postgres_uri, holding) and not query(target.postgres_uri, holding), "idleness"
         )
