@@ -79,8 +79,8 @@ bool skep_partition_list_is_of(const SkepPartitionList *list, const SkepTable *t
 static bool could_answer(const SkepPartitionScan *scan)
 {
     const SkepPartitionQuery *query = scan->query;
-    return !skep_partition_query_filters(query) && !query->page.limited && !query->page.after && query->segments <= 1 &&
-           (scan->visit_row || !skep_partition_query_lists(query));
+    const bool selects = skep_partition_query_lists(query) || skep_partition_query_filters(query);
+    return !query->page.limited && !query->page.after && query->segments <= 1 && (scan->visit_row || !selects);
 }
 
 void skep_partition_list_note(SkepPartitionList *list, const SkepPartitionScan *scan, gint64 partitions)
@@ -192,30 +192,67 @@ static int compare_rows(gconstpointer a, gconstpointer b)
     return (first > second) - (first < second);
 }
 
+static void find(const SkepPartitionList *list, const char *name, GPtrArray *found)
+{
+    SkepPartitionRow *row = g_hash_table_lookup(list->by_name, name);
+    g_autofree char *folded = row ? NULL : skep_partition_name_fold(name);
+    if (row || (row = g_hash_table_lookup(list->by_name, folded)))
+        g_ptr_array_add(found, row);
+}
+
+/* In the order of their names, and each once. */
+static void visit_found(GPtrArray *found, const SkepPartitionScan *scan)
+{
+    g_ptr_array_sort(found, compare_rows);
+    for (unsigned i = 0; i < found->len; i++) {
+        if (i == 0 || found->pdata[i] != found->pdata[i - 1])
+            scan->visit_row(found->pdata[i], scan->data);
+    }
+}
+
 static bool visit_named(const SkepPartitionList *list, const SkepPartitionScan *scan, GError **error)
 {
-    g_autoptr(SkepNames) names = skep_partition_query_names(list->table, scan->query, error);
-    if (!names)
+    const SkepNames *names = scan->query->names;
+    g_autoptr(SkepNames) of_values = names ? NULL : skep_partition_query_names(list->table, scan->query, error);
+    if (!names && !(names = of_values))
         return false;
     g_autoptr(GPtrArray) found = g_ptr_array_sized_new(names->len);
-    for (unsigned i = 0; i < names->len; i++) {
-        SkepPartitionRow *row = g_hash_table_lookup(list->by_name, names->pdata[i]);
-        if (row)
-            g_ptr_array_add(found, row);
-    }
-    g_ptr_array_sort(found, compare_rows);
-    for (unsigned i = 0; i < found->len; i++)
-        scan->visit_row(found->pdata[i], scan->data);
+    for (unsigned i = 0; i < names->len; i++)
+        find(list, names->pdata[i], found);
+    visit_found(found, scan);
     return true;
 }
 
-bool skep_partition_list_visit(const SkepPartitionList *list, const SkepPartitionScan *scan, GError **error)
+static void visit_matches(const SkepPartitionList *list, const SkepPartitionScan *scan, SkepPacked matches)
+{
+    g_autoptr(GPtrArray) found = g_ptr_array_sized_new(matches.count);
+    g_autoptr(GString) name = g_string_new(NULL);
+    const char *text;
+    size_t length;
+    while (skep_packed_next(&matches, &text, &length))
+        find(list, g_string_append_len(g_string_truncate(name, 0), text, (gssize)length)->str, found);
+    visit_found(found, scan);
+}
+
+bool skep_partition_list_ask(const SkepPartitionList *list, const SkepPartitionScan *scan, SkepRows **out_matches,
+                             GError **error)
+{
+    return !skep_partition_query_filters(scan->query) ||
+           skep_partition_scan_queue_matches(scan, list->rows->len, out_matches, error);
+}
+
+bool skep_partition_list_visit(const SkepPartitionList *list, const SkepPartitionScan *scan, const SkepRows *matches,
+                               GError **error)
 {
     if (skep_partition_query_lists(scan->query))
         return visit_named(list, scan, error);
-    if (scan->visit_names)
+    if (matches) {
+        visit_matches(list, scan, skep_rows_packed(matches, 0, 0));
+    } else if (scan->visit_names) {
         scan->visit_names((SkepPacked){list->names->data, list->names->len, list->rows->len}, scan->data);
-    for (unsigned i = 0; scan->visit_row && i < list->rows->len; i++)
-        scan->visit_row(&g_array_index(list->rows, SkepPartitionRow, i), scan->data);
+    } else {
+        for (unsigned i = 0; i < list->rows->len; i++)
+            scan->visit_row(&g_array_index(list->rows, SkepPartitionRow, i), scan->data);
+    }
     return true;
 }

@@ -31,6 +31,11 @@ bool skep_partition_list_claim(SkepPartitionList *list, const SkepPartitionScan 
 bool skep_partition_list_fill(const SkepPartitionList *list, SkepSession *session, SkepPartitionList **out_full,
                               GError **error);
 
-/* Whether skep_partition_list_visit() can stand in for skep_partition_scan(). Filters and pages are left to SQL. */
+/* Whether the next two can stand in for skep_partition_scan(). */
 bool skep_partition_list_answers(const SkepPartitionList *list, const SkepPartitionScan *scan);
-bool skep_partition_list_visit(const SkepPartitionList *list, const SkepPartitionScan *scan, GError **error);
+
+/* Filters are PostgreSQL's work: if the scan has one, this queues the statement that names what it matches. */
+bool skep_partition_list_ask(const SkepPartitionList *list, const SkepPartitionScan *scan, SkepRows **out_matches,
+                             GError **error);
+bool skep_partition_list_visit(const SkepPartitionList *list, const SkepPartitionScan *scan, const SkepRows *matches,
+                               GError **error);

@@ -1,8 +1,7 @@
 /* Reading partitions in as few round trips as a fresh answer allows.
  *
- * Every read asks PostgreSQL for the table's version and the stamp of its partitions. If a kept list is of those, that
- * is all it asks. Otherwise it sends its own statement along, made for the version seen last, and starts again in the
- * rare case that the table has changed since. */
+ * Every read asks PostgreSQL for the table's version and the stamp of its partitions. With that question it sends
+ * whatever else it would need if nothing had changed since the last read, and starts again if something has. */
 #include "server/catalog/internal.h"
 #include "server/catalog/partition_list.h"
 #include "server/catalog/table_store.h"
@@ -14,7 +13,7 @@ typedef struct {
     SkepPartitionScan scan;
     SkepRows *state;         /* the answer to ask_state(), until catch_up() takes it */
     SkepPartitionList *list; /* the last known, or NULL */
-    bool outdated;           /* the scan was made for a version that is not current */
+    bool outdated;           /* what was sent may not fit the table as it is now; no error is set */
 } Read;
 
 static void end_session(Read *read)
@@ -37,13 +36,18 @@ static void adopt(Read *read, SkepPartitionList *list)
     skep_cache_put(read->catalog->partition_lists, read->key, list, skep_partition_list_cost(list));
 }
 
-static bool ask_state(Read *read, SkepSession *session)
+static void ask_state(Read *read)
 {
-    read->scan.session = session;
-    if (session)
-        skep_sql_queue_rows(session, &read->state, "SELECT id, version, partitions_stamp" SKEP_TABLE_NAMED,
-                            SKEP_ARGS(SKEP_NAME_ARGS(read->name)));
-    return session != NULL;
+    skep_sql_queue_rows(read->scan.session, &read->state, "SELECT id, version, partitions_stamp" SKEP_TABLE_NAMED,
+                        SKEP_ARGS(SKEP_NAME_ARGS(read->name)));
+}
+
+static bool begin_snapshot(Read *read, GError **error)
+{
+    read->scan.session = skep_snapshot_begin(read->catalog, error);
+    if (read->scan.session)
+        ask_state(read);
+    return read->scan.session != NULL;
 }
 
 /* Makes `list` that of the state asked for. */
@@ -78,10 +82,29 @@ static bool check_guess(gpointer data, gint64 partitions, GError **error)
     return !read->outdated && note_batch(read, partitions, error);
 }
 
+/* Needs no snapshot: a stamp never comes back, so if it is the list's after the filter has run, it was all along. */
+static bool visit_kept(Read *read, GError **error)
+{
+    g_autoptr(SkepRows) matches = NULL;
+    read->scan.table = skep_partition_list_table(read->list);
+    read->scan.session = skep_session_borrow(read->catalog, error);
+    if (!read->scan.session)
+        return false;
+    read->outdated = !skep_partition_list_ask(read->list, &read->scan, &matches, NULL);
+    if (read->outdated)
+        return false;
+    ask_state(read);
+    if (!catch_up(read, error))
+        return false;
+    end_session(read);
+    read->outdated = !skep_partition_list_answers(read->list, &read->scan);
+    return !read->outdated && skep_partition_list_visit(read->list, &read->scan, matches, error);
+}
+
 static bool scan_on_a_guess(Read *read, GError **error)
 {
     g_autoptr(SkepTable) guess = skep_table_ref(skep_partition_list_table(read->list));
-    if (!ask_state(read, skep_snapshot_begin(read->catalog, error)))
+    if (!begin_snapshot(read, error))
         return false;
     read->scan.table = guess;
     read->scan.may_visit = check_guess;
@@ -97,41 +120,40 @@ static bool scan_on_a_guess(Read *read, GError **error)
     return false;
 }
 
-static bool scan_in_turn(Read *read, bool fill, GError **error)
+static bool scan_in_turn(Read *read, GError **error)
 {
-    if (!ask_state(read, skep_snapshot_begin(read->catalog, error)) || !catch_up(read, error))
+    if (!begin_snapshot(read, error) || !catch_up(read, error))
         return false;
-    SkepPartitionList *full = NULL;
-    if (fill && !skep_partition_list_fill(read->list, read->scan.session, &full, error))
-        return false;
-    if (full) {
-        adopt(read, full);
-        end_session(read);
-        return skep_partition_list_visit(full, &read->scan, error);
-    }
     read->scan.table = skep_partition_list_table(read->list);
     read->scan.may_visit = note_batch;
     return skep_partition_scan(&read->scan, error);
 }
 
+static bool fill_list(Read *read, GError **error)
+{
+    SkepPartitionList *full = NULL;
+    if (!begin_snapshot(read, error) || !catch_up(read, error) ||
+        !skep_partition_list_fill(read->list, read->scan.session, &full, error))
+        return false;
+    if (full)
+        adopt(read, full);
+    end_session(read);
+    return true;
+}
+
 static bool run(Read *read, GError **error)
 {
-    if (read->list && skep_partition_list_answers(read->list, &read->scan)) {
-        if (!ask_state(read, skep_session_borrow(read->catalog, error)) || !catch_up(read, error))
-            return false;
-        end_session(read);
-        if (skep_partition_list_answers(read->list, &read->scan))
-            return skep_partition_list_visit(read->list, &read->scan, error);
-    }
+    if (!read->list)
+        return scan_in_turn(read, error);
+    if (skep_partition_list_claim(read->list, &read->scan) && !fill_list(read, error))
+        return false;
 
-    const bool fill = read->list && skep_partition_list_claim(read->list, &read->scan);
-    if (read->list && !fill) {
-        const bool done = scan_on_a_guess(read, error);
-        if (!read->outdated)
-            return done;
-        end_session(read);
-    }
-    return scan_in_turn(read, fill, error);
+    const bool kept = skep_partition_list_answers(read->list, &read->scan);
+    const bool done = kept ? visit_kept(read, error) : scan_on_a_guess(read, error);
+    if (!read->outdated)
+        return done;
+    end_session(read);
+    return scan_in_turn(read, error);
 }
 
 static bool read_partitions(SkepCatalog *catalog, const SkepName *name, SkepPartitionScan scan, SkepTable **out_table,

@@ -102,8 +102,7 @@ static Access first_choice(const SkepPartitionQuery *query)
     return skep_partition_query_filters(query) ? BY_KEY_INDEX : IN_NAME_ORDER;
 }
 
-/* A name with its keys in lower case, as they are stored. */
-static char *fold_keys(const char *name)
+char *skep_partition_name_fold(const char *name)
 {
     char *folded = g_strdup(name);
     bool in_key = true;
@@ -135,7 +134,7 @@ SkepNames *skep_partition_query_names(const SkepTable *table, const SkepPartitio
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     const GPtrArray *given = query->names ? query->names : query->values;
     for (unsigned i = 0; i < given->len; i++) {
-        g_autofree char *name = query->names ? fold_keys(given->pdata[i])
+        g_autofree char *name = query->names ? skep_partition_name_fold(given->pdata[i])
                                              : skep_partition_name(table->partition_keys, given->pdata[i], error);
         if (!name)
             return NULL;
@@ -281,6 +280,17 @@ bool skep_partition_scan(const SkepPartitionScan *scan, GError **error)
         return deliver(scan, rows, error);
     g_clear_pointer(&rows, PQclear);
     return read_in_batches(scan, IN_NAME_ORDER, wanted, error);
+}
+
+bool skep_partition_scan_queue_matches(const SkepPartitionScan *scan, gint64 most, SkepRows **out_rows, GError **error)
+{
+    g_autoptr(SkepSqlBuilder) sql = skep_builder_new("SELECT ARRAY(SELECT p.name FROM partitions p WHERE ");
+    if (!add_condition(sql, scan, SKEP_FILTER_SEARCH, error))
+        return false;
+    skep_builder_bind(sql, " LIMIT ", skep_arg_limit(true, most));
+    skep_builder_add(sql, ")");
+    skep_sql_queue_rows(scan->session, out_rows, sql->text->str, skep_builder_args(sql));
+    return true;
 }
 
 bool skep_partition_scan_count(const SkepPartitionScan *scan, gint64 *out_count, GError **error)

@@ -22,6 +22,12 @@ bool skep_partition_scan(const SkepPartitionScan *scan, GError **error);
 /* Visits nothing, and ignores the page's limit. */
 bool skep_partition_scan_count(const SkepPartitionScan *scan, gint64 *out_count, GError **error);
 
+/* Queues one statement for the names, unsorted and in one array, that the query's filter or partial spec matches. */
+bool skep_partition_scan_queue_matches(const SkepPartitionScan *scan, gint64 most, SkepRows **out_rows, GError **error);
+
+/* A name with its keys in lower case, as they are stored. */
+char *skep_partition_name_fold(const char *name);
+
 /* Whether a query has a filter or a partial spec. */
 bool skep_partition_query_filters(const SkepPartitionQuery *query);
 

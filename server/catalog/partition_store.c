@@ -108,8 +108,8 @@ static gboolean store_descriptor(G_GNUC_UNUSED gpointer hash, gpointer descripto
     return FALSE;
 }
 
-/* In the order of their hashes, so that two batches cannot deadlock. The table's own is stored already. */
-static void store_descriptors(SkepSession *session, const SkepTable *table, const SkepPartitions *partitions)
+/* The table's own is stored already. */
+void skep_partitions_store_descriptors(SkepSession *session, const SkepTable *table, const SkepPartitions *partitions)
 {
     g_autoptr(GTree) distinct = g_tree_new(compare_hashes);
     const SkepDescriptor *previous = NULL;
@@ -163,7 +163,7 @@ void skep_partitions_insert(SkepSession *session, const SkepTable *table, const 
 {
     if (partitions->len == 0)
         return;
-    store_descriptors(session, table, partitions);
+    skep_partitions_store_descriptors(session, table, partitions);
     skep_sql_queue(session, "WITH added AS (" INSERT_ENTRIES("$1", "$10") ")" INSERT_EVENTS ", $10::partition_entry[]",
                    SKEP_ARGS(SKEP_EVENT_ARGS(session, "ADD_PARTITION", table), entries(table, partitions)));
     audit(session, "add_partition", table, partitions);
@@ -174,7 +174,7 @@ void skep_partitions_update(SkepSession *session, const SkepTable *table, const 
 {
     if (after->len == 0)
         return;
-    store_descriptors(session, table, after);
+    skep_partitions_store_descriptors(session, table, after);
     if (!before) {
         skep_sql_queue(session, REPLACE_ENTRIES("$1", "$2"),
                        SKEP_ARGS(skep_arg_integer(table->id), entries(table, after)));
@@ -211,7 +211,7 @@ void skep_partition_replace(SkepSession *session, const SkepTable *table, const 
     g_autoptr(GPtrArray) new = just(after);
     g_autofree char *old_name = skep_partition_name(table->partition_keys, before->values, NULL);
     g_autofree char *new_name = skep_partition_name(table->partition_keys, after->values, NULL);
-    store_descriptors(session, table, new);
+    skep_partitions_store_descriptors(session, table, new);
     skep_sql_queue(session,
                    "WITH gone AS (DELETE FROM partitions WHERE table_id = $1 AND name = $12),"
                    " added AS (" INSERT_ENTRIES("$1", "$10") ")" INSERT_ALTER_EVENTS,

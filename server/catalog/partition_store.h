@@ -34,6 +34,10 @@ SkepNames *skep_partition_query_names(const SkepTable *table, const SkepPartitio
 /* The names of complete partitions, in their order. */
 SkepNames *skep_partitions_names(const SkepTable *table, const SkepPartitions *partitions);
 
+/* Queues their descriptors in the order of their hashes, so that two batches cannot deadlock. The functions below do
+ * so themselves; a write that calls them several times calls this first, for all. */
+void skep_partitions_store_descriptors(SkepSession *session, const SkepTable *table, const SkepPartitions *partitions);
+
 /* Each of these queues its change and its events. Partitions must be complete: right in number of values, and with a
  * descriptor. */
 

@@ -8,6 +8,9 @@
 #include "server/catalog/rules.h"
 #include "server/catalog/table_store.h"
 
+/* Each slice of a larger batch has an event of its own. */
+#define ADDED_AT_ONCE 1000
+
 static GHashTable *set_of(const SkepNames *names)
 {
     GHashTable *set = g_hash_table_new(g_str_hash, g_str_equal);
@@ -19,9 +22,13 @@ static GHashTable *set_of(const SkepNames *names)
 /* Leaves out of the batch the partitions that exist, or refuses the first of them. */
 static bool leave_out_existing(SkepPartitionBatch *batch, bool if_not_exists, bool *out_unsettled, GError **error)
 {
+    /* New names mostly sort after all the old ones, and then need no lookup. */
+    static const char sql[] = "SELECT ARRAY(SELECT p.name FROM " SKEP_PARTITIONS_NAMED(
+        "$1", "$2") " WHERE wanted.name"
+                    " <= (SELECT name FROM partitions WHERE table_id = $1 ORDER BY name DESC LIMIT "
+                    "1)), " SKEP_UNSETTLED_FILES;
     g_autoptr(SkepRows) rows = skep_sql_query(
-        batch->session, "SELECT ARRAY(SELECT p.name FROM " SKEP_PARTITIONS_NAMED("$1", "$2") "), " SKEP_UNSETTLED_FILES,
-        SKEP_ARGS(skep_arg_integer(batch->table->id), skep_arg_texts(batch->names)), error);
+        batch->session, sql, SKEP_ARGS(skep_arg_integer(batch->table->id), skep_arg_texts(batch->names)), error);
     if (!rows)
         return false;
     *out_unsettled = skep_rows_bool(rows, 0, 1);
@@ -43,6 +50,24 @@ static bool settle_locations(const SkepPartitionBatch *batch, GError **error)
     return skep_files_settle(batch->session, locations, error);
 }
 
+/* PostgreSQL inserts these while the next are prepared, or the directories made. */
+static bool send_slice(const SkepPartitionBatch *batch, unsigned first, const SkepPartitionsAdd *how,
+                       SkepDirectories *directories, GError **error)
+{
+    g_autoptr(GPtrArray) slice = g_ptr_array_new();
+    for (unsigned i = first; i < MIN(first + ADDED_AT_ONCE, batch->partitions->len); i++) {
+        SkepPartition *partition = batch->partitions->pdata[i];
+        SkepParams *statistics = how->skip_quick_statistics ? NULL : partition->parameters;
+        if (skep_session_actor(batch->session)->hive_rules &&
+            !skep_directories_need(directories, partition->location, statistics, error))
+            return false;
+        g_ptr_array_add(slice, partition);
+    }
+    skep_partitions_insert(batch->session, batch->table, slice);
+    skep_sql_send(batch->session);
+    return true;
+}
+
 bool skep_partitions_add(SkepCatalog *catalog, const SkepActor *actor, const SkepName *table,
                          SkepPartitions *partitions, const SkepPartitionsAdd *how, SkepTable **out_table,
                          GError **error)
@@ -60,16 +85,12 @@ bool skep_partitions_add(SkepCatalog *catalog, const SkepActor *actor, const Ske
         return false;
 
     g_auto(SkepDirectories) directories = skep_directories_for(catalog, batch.table);
-    for (unsigned i = 0; actor->hive_rules && i < partitions->len; i++) {
-        SkepPartition *partition = partitions->pdata[i];
-        SkepParams *statistics = how->skip_quick_statistics ? NULL : partition->parameters;
-        if (!skep_directories_need(&directories, partition->location, statistics, error))
+    if (partitions->len > ADDED_AT_ONCE)
+        skep_partitions_store_descriptors(batch.session, batch.table, partitions);
+    for (unsigned first = 0; first < partitions->len; first += ADDED_AT_ONCE) {
+        if (!send_slice(&batch, first, how, &directories, error))
             return false;
     }
-
-    skep_partitions_insert(batch.session, batch.table, partitions);
-    if (directories.absent->len > 1) /* PostgreSQL inserts while the directories are made */
-        skep_sql_send(batch.session);
     if (!skep_directories_make(&directories, error) || !skep_write_commit(batch.session, error))
         return false;
     if (out_table)

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "common/location.h"
 #include "common/log.h"
-#include "server/catalog/files.h"
 
 #define FILES "numFiles"
 #define BYTES "totalSize"
@@ -52,7 +52,7 @@ static bool count_file(const SkepEntry *entry, gpointer data)
 
 void skep_quick_statistics_count(SkepStorage *storage, const char *location, SkepParams *parameters, bool from_task)
 {
-    g_autofree char *place = skep_place_of(location);
+    g_autofree char *place = location ? skep_location_normalise(location, NULL) : NULL;
     if (!place || !skep_storage_supports(place))
         return;
 

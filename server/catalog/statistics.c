@@ -374,7 +374,7 @@ bool skep_statistics_delete(SkepCatalog *catalog, const SkepActor *actor, const 
 void skep_statistics_forget(SkepSession *session, const SkepTable *table, const SkepNames *partitions)
 {
     if (partitions)
-        skep_sql_queue(session, DELETE_SELECTED,
+        skep_sql_queue(session, DELETE_SELECTED " AND EXISTS (SELECT FROM column_statistics WHERE table_id = $1)",
                        SKEP_ARGS(skep_arg_integer(table->id), skep_arg_texts(partitions), skep_arg_texts(NULL),
                                  skep_arg_text(NULL)));
     else

@@ -60,6 +60,8 @@ SkepTable *skep_table_create(SkepCatalog *catalog, const SkepActor *actor, const
         return NULL;
 
     skep_table_insert(session, created, id);
+    if (directories.absent->len) /* PostgreSQL inserts while the directory is made */
+        skep_sql_send(session);
     if ((how->constraints && !skep_constraints_insert(session, created, how->constraints, error)) ||
         (how->grants && !skep_grants_insert(session, created, how->grants, error)) ||
         !skep_directories_make(&directories, error) || !skep_write_commit(session, error))

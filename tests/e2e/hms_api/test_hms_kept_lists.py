@@ -35,7 +35,9 @@ def test_lists_are_kept(db, server, client):
     assert db.names() == ["k=1", "k=2"]
     assert values_of(client.get_partitions_by_names(db.name, "t", ["K=2", "k=1", "k=2", "k=3"])) == ["1", "2"]
     assert client.get_partition(db.name, "t", ["1"]).sd.location == f"{table.sd.location}/k=1"
-    assert values_of(client.get_partitions_by_filter(db.name, "t", "k > 0", -1)) == ["2"]
+    assert values_of(client.get_partitions(db.name, "t", 1000)) == ["2"]
+    unstamped(server, f"UPDATE partitions SET create_time = 1 WHERE table_id = {of_table}")
+    assert [found.createTime > 1 for found in client.get_partitions_by_filter(db.name, "t", "k = 2", -1)] == [True]
     unstamped(server, f"UPDATE tables SET name = 'u' WHERE id = {of_table}")
     assert client.get_all_tables(db.name) == ["t"]
 
@@ -60,7 +62,7 @@ def test_every_kind_of_write_is_seen_at_once(db, client, reader):
 
     def some(table="t"):
         db.add(str(next(fresh)), table=table)
-        return draw.choice(client.get_partitions_by_filter(db.name, table, "k >= 0", -1))
+        return draw.choice(client.get_partitions(db.name, table, 1000))
 
     def alter():
         partition = some()
@@ -110,7 +112,7 @@ def test_every_kind_of_write_is_seen_at_once(db, client, reader):
     for write in draw.sample([some, alter, rename, remake, relocate, mark_statistics, drop, exchange, cascade] * 4, 36):
         warm_up()
         write()
-        stored = client.get_partitions_by_filter(db.name, "t", "k >= 0", -1)  # filters always go to PostgreSQL
+        stored = client.get_partitions(db.name, "t", 1000)  # a page is always read from PostgreSQL
         names = [f"k={partition.values[0]}" for partition in stored]
         reads = [
             (reader.get_partitions, [-1], stored),
@@ -122,9 +124,11 @@ def test_every_kind_of_write_is_seen_at_once(db, client, reader):
             assert read(db.name, "t", *arguments) == wanted, write.__name__
 
 
-def test_a_read_made_for_an_old_version_starts_again(db, client, reader):
+@pytest.mark.parametrize("reads", [1, WARM_UP])
+def test_a_read_made_for_an_old_version_starts_again(db, client, reader, reads):
     db.create(keys="k:int")
-    assert reader.get_partitions_by_filter(db.name, "t", "k = 1", -1) == []
+    for _ in range(reads):
+        assert reader.get_partitions_by_filter(db.name, "t", "k = 1", -1) == []
     client.drop_table(db.name, "t", True)
     db.create(keys="a1:string a2:string")
     db.add("x/y")

@@ -1,3 +1,4 @@
+import json
 import time
 
 import pytest
@@ -240,3 +241,18 @@ def test_drop_request(db):
     assert values_of(drop(["k=1", "k=9"])) == ["1"]
     assert drop(["k=2"], needResult=False) is None
     assert (db.names(), data.exists()) == (["k=3"], True)
+
+
+def test_a_large_batch_is_all_or_nothing_and_has_an_event_for_each_thousand(db, client):
+    table = db.create(keys="k:int")
+    batch = [db.partition([str(n)], cols=f"a:int b{n % 3}:string") for n in range(2100)]
+    blocker = write_file(path_of(table), "k=2099")
+    with raises("Meta", "is not a directory"):
+        client.add_partitions(batch)
+    assert db.names() == [] and list(path_of(table).iterdir()) == [blocker]
+
+    blocker.unlink()
+    before = client.get_current_notificationEventId().eventId
+    assert client.add_partitions(batch) == len(db.names()) == 2100
+    events = client.get_next_notification(hive.NotificationEventRequest(before)).events
+    assert [len(json.loads(event.message)["partitions"]) for event in events] == [1000, 1000, 100]
