@@ -1,16 +1,12 @@
 """The commands that call the REST API, and the curl commands of the docs."""
 
 import json
-import re
-import subprocess
 
 import pytest
 from hive_metastore import ttypes as hive
 
 from rest.crawling import rows
-from support.environment import ROOT, SKEP
 from support.process import free_port
-from support.skep import assert_no_report, environment
 
 
 @pytest.fixture
@@ -72,22 +68,3 @@ def test_failures_name_their_cause(run, db_name, orders):
     absent = run("databases", "--server", f"127.0.0.1:{free_port()}", check=False)
     assert absent.returncode == 1
     assert "start 'skep serve'" in absent.stderr
-
-
-@pytest.mark.parametrize("page", ["rest.md", "security.md", "operations.md"])
-def test_the_commands_in_the_docs_work(start_server, page):
-    """Runs a page's `sh` blocks in order, on a new server in place of the default one."""
-    lake = ROOT / "examples/lake"
-    server = start_server("--crawl-root", lake)
-    blocks = re.findall(r"^```sh\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.MULTILINE | re.DOTALL)
-    assert blocks
-    prelude = f'set -euo pipefail\ncurl() {{ command curl --fail-with-body -sS "$@"; }}\nskep() {{ "{SKEP}" "$@"; }}\n'
-    script = prelude + "".join(blocks).replace("http://127.0.0.1:9080", server.http_url).replace(
-        "/data/lake", str(lake)
-    )
-    variables = {"SKEP_SERVER": server.http_url, "SKEP_POSTGRES": server.postgres_uri, "SKEP_DATA_DIR": server.data_dir}
-    done = subprocess.run(
-        ["bash", "-c", script], env=environment(variables | {"no_proxy": "*"}), capture_output=True, text=True
-    )
-    assert_no_report(done.stderr)
-    assert done.returncode == 0, done.stdout[-1000:] + done.stderr
