@@ -169,6 +169,17 @@ static void keep_if_absent(char **field, const char *stored)
         *field = g_strdup(stored);
 }
 
+/* The version alone would not do, since one that is dropped and made again starts from 0. */
+static bool check_unchanged(const SkepDatabase *stored, const SkepDatabase *expected, GError **error)
+{
+    if (!expected)
+        return true;
+    g_autoptr(json_t) now = skep_database_to_json(stored);
+    g_autoptr(json_t) then = skep_database_to_json(expected);
+    return (stored->version == expected->version && json_equal(now, then)) ||
+           skep_fail(error, SKEP_ERROR_CONFLICT, "database %s has changed since it was read", stored->name);
+}
+
 bool skep_database_alter(SkepCatalog *catalog, const SkepActor *actor, const SkepName *name, SkepDatabase *database,
                          const SkepDatabaseAlter *how, GError **error)
 {
@@ -177,8 +188,8 @@ bool skep_database_alter(SkepCatalog *catalog, const SkepActor *actor, const Ske
     if (!stored || !skep_location_settle(actor, &database->location, error) ||
         !skep_location_settle(actor, &database->managed_location, error))
         return false;
-    if (how && how->check_version && how->version != stored->version)
-        return skep_fail(error, SKEP_ERROR_CONFLICT, "database %s has changed since it was read", stored->name);
+    if (how && !check_unchanged(stored, how->expected, error))
+        return false;
 
     skep_name_settle(&database->catalog, stored->catalog);
     skep_name_settle(&database->name, stored->name);
@@ -257,7 +268,7 @@ bool skep_database_drop(SkepCatalog *catalog, const SkepActor *actor, const Skep
 {
     g_autoptr(SkepSession) session = skep_write_begin(catalog, actor, error);
     g_autoptr(SkepDatabase) database = session ? look_up(session, ONE_DATABASE " FOR UPDATE", name, error) : NULL;
-    if (!database)
+    if (!database || !check_unchanged(database, how->expected, error))
         return false;
     if (g_str_equal(database->catalog, SKEP_DEFAULT_CATALOG) && g_str_equal(database->name, "default"))
         return skep_fail(error, SKEP_ERROR_INVALID_INPUT, "Can not drop default database");

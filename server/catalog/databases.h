@@ -24,8 +24,7 @@ SkepDatabases *skep_databases_list(SkepCatalog *catalog, const SkepDatabaseQuery
 bool skep_database_create(SkepCatalog *catalog, const SkepActor *actor, SkepDatabase *database, GError **error);
 
 typedef struct {
-    bool check_version; /* fail with CONFLICT unless the stored version is `version` */
-    gint64 version;
+    const SkepDatabase *expected; /* fail with CONFLICT unless the stored version and definition are these */
 } SkepDatabaseAlter;
 
 /* Replaces the description and parameters, and the owner and locations where given. A database cannot be renamed.
@@ -36,6 +35,7 @@ bool skep_database_alter(SkepCatalog *catalog, const SkepActor *actor, const Ske
 typedef struct {
     bool cascade; /* without it, a database that holds tables or functions is INVALID_OPERATION */
     bool delete_data;
+    const SkepDatabase *expected; /* as in SkepDatabaseAlter */
 } SkepDatabaseDrop;
 
 /* Dropping `default` is INVALID_INPUT. */

@@ -183,6 +183,8 @@ SkepPartitions *skep_partitions_drop(SkepCatalog *catalog, const SkepActor *acto
     g_autoptr(SkepPartitions) dropped = locked ? skep_partitions_find(session, locked, query, error) : NULL;
     if (!dropped || (!how->if_exists && !check_none_missing(locked, query, dropped, error)))
         return NULL;
+    if (dropped->len > 0 && !check_expected(how->expected, dropped->pdata[0], error))
+        return NULL;
 
     g_auto(SkepDeletion) deletion = {.table_id = locked->id};
     bool deletes = how->delete_data && actor->hive_rules && skep_table_is_managed(locked);

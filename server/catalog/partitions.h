@@ -90,6 +90,7 @@ bool skep_partition_rename(SkepCatalog *catalog, const SkepActor *actor, const S
 typedef struct {
     bool if_exists; /* without it, naming a missing partition (by name or values) is NOT_FOUND */
     bool delete_data;
+    const SkepPartition *expected; /* for a query of one; as in SkepPartitionsAlter */
 } SkepPartitionsDrop;
 
 /* Returns the partitions dropped. */

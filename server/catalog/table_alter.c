@@ -48,7 +48,7 @@ static bool check_expected_parameter(const Change *change, GError **error)
  * commit names the file that it follows, which serves as its condition. */
 static bool check_iceberg_commit(const Change *change, GError **error)
 {
-    if (change->how->check_version || change->how->expected_key || !skep_table_is_iceberg(change->before))
+    if (change->how->expected || change->how->expected_key || !skep_table_is_iceberg(change->before))
         return true;
     const char *stored = skep_params_get(change->before->parameters, "metadata_location");
     const char *given = skep_params_get(change->after->parameters, "metadata_location");
@@ -77,7 +77,7 @@ static bool check_partition_keys(const Change *change, GError **error)
 static bool check_change(const Change *change, GError **error)
 {
     const SkepTable *before = change->before;
-    if (change->how->check_version && !skep_table_check_version(before, change->how->version, error))
+    if (!skep_table_check_unchanged(before, change->how->expected, error))
         return false;
 
     if (!skep_table_settle(change->actor, change->after, before, error))

@@ -208,6 +208,14 @@ void skep_table_delete(SkepSession *session, const SkepTable *table)
     skep_cache_remove(session->catalog->tables, cache_key(table->id));
 }
 
+bool skep_table_check_unchanged(const SkepTable *table, const SkepTable *expected, GError **error)
+{
+    if (expected && expected->id != table->id)
+        return skep_fail(error, SKEP_ERROR_CONFLICT, "table %s.%s has changed since it was read: another has its name",
+                         table->database, table->name);
+    return !expected || skep_table_check_version(table, expected->version, error);
+}
+
 bool skep_table_check_version(const SkepTable *table, gint64 version, GError **error)
 {
     return table->version == version ||

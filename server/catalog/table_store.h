@@ -43,5 +43,5 @@ void skep_table_delete(SkepSession *session, const SkepTable *table);
 /* Takes version $2 of table $1 out of the history. The row stays for the events that name it. */
 #define SKEP_UNLIST_VERSION "UPDATE table_versions SET listed = false WHERE table_id = $1 AND version = $2 AND listed"
 
-/* Fails with CONFLICT if the table is at another version. */
-bool skep_table_check_version(const SkepTable *table, gint64 version, GError **error);
+/* Fails with CONFLICT if `expected` is given, and is another table or version. */
+bool skep_table_check_unchanged(const SkepTable *table, const SkepTable *expected, GError **error);

@@ -74,7 +74,7 @@ bool skep_table_drop(SkepCatalog *catalog, const SkepActor *actor, const SkepNam
 {
     g_autoptr(SkepSession) session = skep_write_begin(catalog, actor, error);
     g_autoptr(SkepTable) table = session ? skep_table_lock(session, name, error) : NULL;
-    if (!table || (how->check_version && !skep_table_check_version(table, how->version, error)))
+    if (!table || !skep_table_check_unchanged(table, how->expected, error))
         return false;
 
     g_auto(SkepDeletion) deletion = {0};

@@ -48,6 +48,9 @@ typedef struct {
 SkepTable *skep_table_create(SkepCatalog *catalog, const SkepActor *actor, const SkepTable *table,
                              const SkepTableCreate *how, GError **error);
 
+/* Fails with CONFLICT if the table is at another version. */
+bool skep_table_check_version(const SkepTable *table, gint64 version, GError **error);
+
 typedef struct {
     bool cascade;               /* give the new columns to every partition */
     bool any_type_change;       /* lift Hive's rules on changing a column's type */
@@ -57,8 +60,7 @@ typedef struct {
 
     /* Conditions, tested atomically with the write. Either fails with CONFLICT; the second in Iceberg's words.
      * With neither, an Iceberg commit fails likewise unless its previous_metadata_location is the stored pointer. */
-    bool check_version;
-    gint64 version;
+    const SkepTable *expected; /* as it was read: the very table, at that version */
     const char *expected_key;
     const char *expected_value;
 } SkepTableAlter;
@@ -70,8 +72,7 @@ SkepTable *skep_table_alter(SkepCatalog *catalog, const SkepActor *actor, const 
 
 typedef struct {
     bool delete_data;
-    bool check_version;
-    gint64 version;
+    const SkepTable *expected; /* as in SkepTableAlter */
 } SkepTableDrop;
 
 bool skep_table_drop(SkepCatalog *catalog, const SkepActor *actor, const SkepName *name, const SkepTableDrop *how,

@@ -80,22 +80,25 @@ bool skep_glue_version_parse(const char *id, gint64 *out_version, GError **error
 bool skep_glue_table_edit(SkepGlueCall *call, const SkepName *name, SkepGlueEditFunc edit, bool skip_archive,
                           GError **error)
 {
-    /* The caller's own condition is tested once. Without one, the version read here guards what `edit` carries over. */
-    const char *expected = skep_json_text(call->input, "VersionId");
+    /* The write is conditional on the table read here, which guards what `edit` carries over and the caller's own
+     * condition alike. */
+    const char *wanted = skep_json_text(call->input, "VersionId");
     for (int attempt = 1;; attempt++) {
         g_autoptr(SkepTable) stored = skep_table_get(call->catalog, name, error);
         g_autoptr(SkepTable) table = stored ? edit(call, stored, error) : NULL;
         if (!table)
             return false;
-        SkepTableAlter how = {.skip_archive = skip_archive, .check_version = true, .version = stored->version};
-        if (expected && !skep_glue_version_parse(expected, &how.version, error))
+        gint64 version = stored->version;
+        if ((wanted && !skep_glue_version_parse(wanted, &version, error)) ||
+            !skep_table_check_version(stored, version, error))
             return false;
 
+        const SkepTableAlter how = {.skip_archive = skip_archive, .expected = stored};
         g_autoptr(GError) failure = NULL;
         g_autoptr(SkepTable) written = skep_table_alter(call->catalog, &call->actor, name, table, &how, &failure);
         if (written)
             return true;
-        if (expected || attempt == MOST_ATTEMPTS || !skep_error_is(failure, SKEP_ERROR_CONFLICT)) {
+        if (attempt == MOST_ATTEMPTS || !skep_error_is(failure, SKEP_ERROR_CONFLICT)) {
             g_propagate_error(error, g_steal_pointer(&failure));
             return false;
         }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/model_json.h"
 #include "server/catalog/databases.h"
 #include "server/glue/crawlers.h"
 #include "server/glue/tables.h"
@@ -38,14 +39,22 @@ static bool show_database(SkepGlueCall *call, const char *name, GError **error)
     return database != NULL;
 }
 
+static SkepDatabase *copy_database(const SkepDatabase *database)
+{
+    g_autoptr(json_t) shared = skep_database_to_json(database);
+    g_autoptr(json_t) definition = json_deep_copy(shared);
+    return skep_database_from_json(definition);
+}
+
 static bool retag_database(SkepGlueCall *call, const char *name, GError **error)
 {
     const SkepName place = {.database = name};
     for (int attempt = 1;; attempt++) {
-        g_autoptr(SkepDatabase) database = skep_database_get(call->catalog, &place, error);
+        g_autoptr(SkepDatabase) stored = skep_database_get(call->catalog, &place, error);
+        g_autoptr(SkepDatabase) database = stored ? copy_database(stored) : NULL;
         if (!database || !retag(call, &database->extra, error))
             return false;
-        const SkepDatabaseAlter how = {.check_version = true, .version = database->version};
+        const SkepDatabaseAlter how = {.expected = stored};
         if (skep_database_alter(call->catalog, &call->actor, &place, database, &how, error))
             return true;
         if (!skep_glue_try_again(attempt, error))

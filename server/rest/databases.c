@@ -39,10 +39,9 @@ static json_t *to_json(gconstpointer object)
     return json;
 }
 
-static char *tag(gconstpointer object)
+static char *tag(gconstpointer database)
 {
-    const SkepDatabase *database = object;
-    return g_strdup_printf("%" G_GINT64_FORMAT "-%" G_GINT64_FORMAT, database->create_time, database->version);
+    return skep_resource_hash(to_json(database));
 }
 
 static SkepDatabase *read_database(const SkepRestCall *call, json_t *json, GError **error)
@@ -62,7 +61,7 @@ static gpointer replace(SkepRestCall *call, gconstpointer object, json_t *json, 
     if (!g_str_equal(name, stored->name))
         return skep_fail_null(error, SKEP_ERROR_INVALID_INPUT, "a database cannot be renamed");
     g_autoptr(SkepDatabase) database = read_database(call, json, error);
-    SkepDatabaseAlter how = {.check_version = true, .version = stored->version};
+    SkepDatabaseAlter how = {.expected = stored};
     if (!database || !skep_database_alter(call->catalog, call->actor, &call->name, database, &how, error))
         return NULL;
     return g_steal_pointer(&database);
@@ -104,10 +103,10 @@ static json_t *edit_database(SkepRestCall *call, GError **error)
 }
 
 static json_t *drop_stored(SkepRestCall *call, const SkepResource *kind G_GNUC_UNUSED,
-                           gconstpointer stored G_GNUC_UNUSED, GError **error)
+                           gconstpointer stored, GError **error)
 {
     SkepActor actor = skep_rest_dropper(call);
-    SkepDatabaseDrop how = {.cascade = skep_rest_flag(call, "cascade"), .delete_data = actor.hive_rules};
+    SkepDatabaseDrop how = {.cascade = skep_rest_flag(call, "cascade"), .delete_data = actor.hive_rules, .expected = stored};
     return skep_database_drop(call->catalog, &actor, &call->name, &how, error) ? json_null() : NULL;
 }
 

@@ -43,14 +43,9 @@ static json_t *to_json(gconstpointer object)
     return skep_shape_partition(found->table, found->partition);
 }
 
-/* Partitions have no versions, so this is a hash of what is shown. Secrets stay out of it, or they could be guessed
- * from it. */
 static char *tag(gconstpointer found)
 {
-    g_autoptr(json_t) json = skep_secrets_mask(to_json(found));
-    g_autofree char *text = skep_json_dump(json);
-    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
-    return g_strndup(hash, 24);
+    return skep_resource_hash(to_json(found));
 }
 
 static gpointer replace(SkepRestCall *call, gconstpointer object, json_t *json, GError **error)
@@ -179,10 +174,10 @@ static json_t *edit_partition(SkepRestCall *call, GError **error)
     return skep_resource_edit(call, &resource, error);
 }
 
-static SkepPartitions *drop_selected(SkepRestCall *call, const SkepPartitionQuery *query, GError **error)
+static SkepPartitions *drop_selected(SkepRestCall *call, const SkepPartitionQuery *query, const SkepPartition *expected, GError **error)
 {
     SkepActor actor = skep_rest_dropper(call);
-    SkepPartitionsDrop how = {.delete_data = actor.hive_rules};
+    SkepPartitionsDrop how = {.delete_data = actor.hive_rules, .expected = expected};
     return skep_partitions_drop(call->catalog, &actor, &call->name, query, &how, NULL, error);
 }
 
@@ -192,7 +187,7 @@ static json_t *drop_stored(SkepRestCall *call, const SkepResource *kind G_GNUC_U
     const Found *found = object;
     g_autoptr(SkepValueLists) values = g_ptr_array_new();
     g_ptr_array_add(values, found->partition->values);
-    g_autoptr(SkepPartitions) dropped = drop_selected(call, &(SkepPartitionQuery){.values = values}, error);
+    g_autoptr(SkepPartitions) dropped = drop_selected(call, &(SkepPartitionQuery){.values = values}, found->partition, error);
     return dropped ? json_null() : NULL;
 }
 
@@ -208,7 +203,7 @@ static json_t *drop_partitions(SkepRestCall *call, GError **error)
         return NULL;
     if (skep_filter_is_empty(filter))
         return skep_fail_null(error, SKEP_ERROR_INVALID_INPUT, "filter must not be blank");
-    g_autoptr(SkepPartitions) dropped = drop_selected(call, &(SkepPartitionQuery){.filter = filter}, error);
+    g_autoptr(SkepPartitions) dropped = drop_selected(call, &(SkepPartitionQuery){.filter = filter}, NULL, error);
     return dropped ? json_pack("{s:i}", "dropped", (int)dropped->len) : NULL;
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/json.h"
 #include "server/rest/schema.h"
 #include "server/rest/secrets.h"
 
@@ -10,6 +11,15 @@ enum {
     MOST_ATTEMPTS = 100,
     PRECONDITION_FAILED = 412,
 };
+
+char *skep_resource_hash(json_t *shown)
+{
+    /* Secrets stay out of it, or they could be guessed from it. */
+    g_autoptr(json_t) json = skep_secrets_mask(shown);
+    g_autofree char *text = skep_json_dump(json);
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    return g_strndup(hash, 24);
+}
 
 static char *entity_tag(const SkepResource *kind, gconstpointer object)
 {

@@ -32,3 +32,6 @@ typedef json_t *(*SkepResourceChange)(SkepRestCall *call, const SkepResource *ki
 
 /* Loads the object, tests If-Match and makes the change, starting again whenever another writer came between. */
 json_t *skep_resource_change(SkepRestCall *call, const SkepResource *kind, SkepResourceChange change, GError **error);
+
+/* A tag for an object that has no id: a hash of what is shown of it, which this takes. */
+char *skep_resource_hash(json_t *shown);

@@ -32,8 +32,7 @@ static char *tag(gconstpointer object)
 
 SkepTable *skep_rest_table_replace(SkepRestCall *call, const SkepTable *stored, const SkepTable *table, GError **error)
 {
-    SkepTableAlter how = {
-        .cascade = skep_rest_flag(call, "cascade"), .check_version = true, .version = stored->version};
+    SkepTableAlter how = {.cascade = skep_rest_flag(call, "cascade"), .expected = stored};
     return skep_table_alter(call->catalog, call->actor, &call->name, table, &how, error);
 }
 
@@ -75,12 +74,14 @@ const SkepResource skep_table_resource = {"Table", load, (GDestroyNotify)skep_ta
 
 static json_t *list_tables(SkepRestCall *call, GError **error)
 {
-    g_autoptr(SkepDatabase) database = skep_database_get(call->catalog, &call->name, error);
     g_autofree char *regex = skep_rest_name_regex(call);
     SkepTableQuery query = {
         .catalog = call->name.catalog, .database = call->name.database, .regex = regex, .page = skep_rest_page(call)};
-    g_autoptr(SkepTables) tables = database ? skep_tables_list(call->catalog, &query, error) : NULL;
-    if (!tables)
+    g_autoptr(SkepTables) tables = skep_tables_list(call->catalog, &query, error);
+    /* In this order: a database that is dropped in between must not be shown as empty. */
+    g_autoptr(SkepDatabase) database =
+        tables && tables->len == 0 ? skep_database_get(call->catalog, &call->name, error) : NULL;
+    if (!tables || (tables->len == 0 && !database))
         return NULL;
     json_t *items = json_array();
     for (unsigned i = 0; i < tables->len; i++)
@@ -138,7 +139,7 @@ static json_t *drop_stored(SkepRestCall *call, const SkepResource *kind G_GNUC_U
 {
     const SkepTable *stored = object;
     SkepActor actor = skep_rest_dropper(call);
-    SkepTableDrop how = {.delete_data = actor.hive_rules, .check_version = true, .version = stored->version};
+    SkepTableDrop how = {.delete_data = actor.hive_rules, .expected = stored};
     return skep_table_drop(call->catalog, &actor, &call->name, &how, error) ? json_null() : NULL;
 }
 
