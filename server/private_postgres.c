@@ -241,20 +241,31 @@ static bool ensure_cluster(SkepPrivatePostgres *postgres, GError **error)
     return durable;
 }
 
-/* After a crash, and above all in a restarted container, some other program may have the process id that PostgreSQL's
- * lock files name. PostgreSQL would take it for a live server. */
+/* Whether the process is a PostgreSQL that works in this cluster, as one started by hand would. */
+static bool runs_cluster(const SkepPrivatePostgres *postgres, gint64 pid)
+{
+    g_autofree char *directory_path = g_strdup_printf("/proc/%" G_GINT64_FORMAT "/cwd", ABS(pid));
+    struct stat its;
+    struct stat ours;
+    if (stat(directory_path, &its) == 0 && fstat(postgres->cluster, &ours) == 0)
+        return its.st_dev == ours.st_dev && its.st_ino == ours.st_ino;
+
+    /* Where the directory is hidden, as from root in a container, the name and the state must do. */
+    g_autofree char *status_path = g_strdup_printf("/proc/%" G_GINT64_FORMAT "/stat", ABS(pid));
+    g_autofree char *status = first_line(status_path);
+    return status && g_regex_match_simple("^\\d+ \\(post(gres|master)\\) [^ZX]", status, G_REGEX_RAW, 0);
+}
+
+/* After a crash PostgreSQL's lock files may be empty, or name a zombie or, above all in a restarted container, some
+ * other process. PostgreSQL would take any of these for a live server. */
 static void clear_stale_lock_files(const SkepPrivatePostgres *postgres)
 {
     g_autofree char *pid_path = path_of(postgres, CLUSTER "/postmaster.pid");
     g_autofree char *pid = first_line(pid_path);
-    if (!pid)
+    if (pid && runs_cluster(postgres, g_ascii_strtoll(pid, NULL, 10)))
         return;
-    g_autofree char *program_path = g_strdup_printf("/proc/%" G_GINT64_FORMAT "/comm", g_ascii_strtoll(pid, NULL, 10));
-    g_autofree char *program = first_line(program_path);
-    if (program && !g_str_equal(program, "postgres") && !g_str_equal(program, "postmaster")) {
-        unlinkat(postgres->cluster, "postmaster.pid", 0);
-        unlinkat(postgres->cluster, ".s.PGSQL." PORT ".lock", 0);
-    }
+    unlinkat(postgres->cluster, "postmaster.pid", 0);
+    unlinkat(postgres->cluster, ".s.PGSQL." PORT ".lock", 0);
 }
 
 static bool open_cluster(SkepPrivatePostgres *postgres, GError **error)

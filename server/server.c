@@ -108,6 +108,7 @@ static bool open_catalog(SkepServer *server, PostgresSource reach_private, GErro
         .event_seconds = skep_settings_number(settings, "event-retention") / 1000,
         .versions_kept = skep_settings_number(settings, "versions-kept"),
         .lock_seconds = skep_settings_number(settings, "lock-timeout") / 1000,
+        .timeout = skep_settings_number(settings, "postgres-timeout") * G_TIME_SPAN_MILLISECOND,
     };
     services->catalog = skep_catalog_open(&options, error);
     return services->catalog &&

@@ -19,6 +19,7 @@ static SkepCatalogOptions with_defaults(const SkepCatalogOptions *given)
         .event_seconds = given->event_seconds ? given->event_seconds : 24 * 60 * 60,
         .versions_kept = given->versions_kept ? given->versions_kept : 100,
         .lock_seconds = given->lock_seconds ? given->lock_seconds : 300,
+        .timeout = given->timeout ? given->timeout : SKEP_POSTGRES_TIMEOUT,
     };
 }
 
@@ -67,9 +68,6 @@ static bool make_builtins(SkepCatalog *catalog, GError **error)
 
 SkepCatalog *skep_catalog_open(const SkepCatalogOptions *options, GError **error)
 {
-    if (!skep_migrate(options->postgres, error))
-        return NULL;
-
     g_autoptr(SkepCatalog) catalog = g_new0(SkepCatalog, 1);
     catalog->options = with_defaults(options);
     catalog->root_places = resolve_roots(&catalog->options);
@@ -79,8 +77,15 @@ SkepCatalog *skep_catalog_open(const SkepCatalogOptions *options, GError **error
     catalog->table_names = skep_cache_new(CACHE_BYTES, (GDestroyNotify)skep_table_names_unref);
     catalog->pool.use.limit = catalog->options.sessions;
     g_mutex_init(&catalog->pool.mutex);
+    catalog->pool.losses = 1; /* those of the server that ran before */
+    g_mutex_init(&catalog->pool.settling);
     g_cond_init(&catalog->pool.released);
+    g_cond_init(&catalog->pool.returned);
 
+    const char *postgres = catalog->options.postgres;
+    if (!skep_check_pooler(postgres, catalog->options.timeout, error) || !skep_migrate(postgres, error))
+        return NULL;
+    catalog->watchdog = skep_watchdog_start(postgres, catalog->options.timeout);
     if (!make_builtins(catalog, error) || !skep_files_recover(catalog, 0, error))
         return NULL;
     return g_steal_pointer(&catalog);
@@ -89,8 +94,11 @@ SkepCatalog *skep_catalog_open(const SkepCatalogOptions *options, GError **error
 void skep_catalog_close(SkepCatalog *catalog)
 {
     g_queue_clear_full(&catalog->pool.idle, (GDestroyNotify)skep_session_close);
+    g_clear_pointer(&catalog->watchdog, skep_watchdog_stop);
     g_mutex_clear(&catalog->pool.mutex);
+    g_mutex_clear(&catalog->pool.settling);
     g_cond_clear(&catalog->pool.released);
+    g_cond_clear(&catalog->pool.returned);
     skep_cache_free(catalog->tables);
     skep_cache_free(catalog->descriptors);
     skep_cache_free(catalog->partition_lists);
@@ -109,6 +117,5 @@ const SkepCatalogOptions *skep_catalog_options(const SkepCatalog *catalog)
 
 bool skep_catalog_ping(SkepCatalog *catalog, GError **error)
 {
-    g_autoptr(SkepRows) rows = skep_sql_read(catalog, "SELECT 1", SKEP_NO_ARGS, error);
-    return rows != NULL;
+    return skep_watchdog_ping(catalog->watchdog, error);
 }

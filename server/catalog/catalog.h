@@ -17,6 +17,7 @@ typedef struct {
     gint64 event_seconds;   /* how long events are kept; 0 for a day */
     unsigned versions_kept; /* how many versions of a table outlive their events; 0 for 100 */
     gint64 lock_seconds;    /* how long a lock lives without a heartbeat; 0 for 300 */
+    GTimeSpan timeout;      /* how long PostgreSQL may be silent before calls fail; 0 for ten seconds */
 } SkepCatalogOptions;
 
 /* Connects, applies migrations, makes the database `default` and settles file work that a crash left. */
@@ -27,7 +28,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SkepCatalog, skep_catalog_close)
 /* With the defaults filled in. */
 const SkepCatalogOptions *skep_catalog_options(const SkepCatalog *catalog);
 
-/* Whether PostgreSQL answers now. */
+/* Whether PostgreSQL answers now and, if a write has been refused for lack of room, takes them again. It needs no
+ * session, and returns within three seconds. */
 bool skep_catalog_ping(SkepCatalog *catalog, GError **error);
 
 /* Expires events, old versions and unused descriptors, and settles file work of dead servers. Call it about once a

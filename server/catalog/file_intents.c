@@ -301,3 +301,31 @@ bool skep_files_recover(SkepCatalog *catalog, gint64 seconds, GError **error)
     }
     return rows != NULL;
 }
+
+/* Whether the record is still there once whoever holds it has let go. */
+static bool is_abandoned(SkepSession *session, gint64 id)
+{
+    skep_sql_queue(session, "SELECT set_config('lock_timeout', '2s', true)", SKEP_NO_ARGS);
+    g_autoptr(SkepRows) rows = skep_sql_query(session, "SELECT FROM file_intents WHERE id = $1 FOR UPDATE",
+                                              SKEP_ARGS(skep_arg_integer(id)), NULL);
+    return rows && skep_rows_count(rows) > 0;
+}
+
+bool skep_files_move_back(SkepSession *session, GError **error)
+{
+    g_autoptr(SkepRows) rows = skep_sql_query(
+        session, "SELECT id, places[1] FROM file_intents WHERE action = 'move' ORDER BY id", SKEP_NO_ARGS, error);
+    for (int row = 0; rows && row < skep_rows_count(rows); row++) {
+        const gint64 id = skep_rows_integer(rows, row, 0);
+        if (!skep_location_local_path(skep_rows_text(rows, row, 1)) || !is_abandoned(session, id))
+            continue;
+        g_autoptr(GError) failure = NULL;
+        if (skep_intent_settle(session, id, SKEP_SETTLE_LATE, &failure)) {
+            skep_log_info("undid an unfinished rename", "location", skep_rows_text(rows, row, 1));
+        } else {
+            skep_log_error("a failed rename is not undone yet", "cause", failure->message);
+            skep_write_abandon(session);
+        }
+    }
+    return rows && (skep_rows_count(rows) == 0 || skep_sql_wait(session, error));
+}

@@ -44,6 +44,10 @@ bool skep_files_settle_one(SkepSession *session, const char *location, GError **
 /* Settles the work that is at least this old and that no server holds. */
 bool skep_files_recover(SkepCatalog *catalog, gint64 seconds, GError **error);
 
+/* Undoes the moves that have left a table or partition without its files. It waits a little for any that is held,
+ * since the holder may be the backend of a dead server. Fails only if PostgreSQL does. */
+bool skep_files_move_back(SkepSession *session, GError **error);
+
 /* What a drop will delete. */
 typedef struct {
     SkepNames *places;

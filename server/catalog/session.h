@@ -6,6 +6,7 @@
 struct SkepSession {
     SkepCatalog *catalog;
     PGconn *connection;
+    SkepWatch *watch;
     GHashTable *statements; /* SQL text to the name it is prepared under */
     unsigned statements_made;
     GArray *pending; /* what each result still to come belongs to */
@@ -17,13 +18,6 @@ struct SkepSession {
     SkepNames *audit;     /* action, object, action, object */
     SkepTables *versions; /* written here, so cached only after the commit */
 };
-
-/* A plain connection, with the catalog's schema on its search path. */
-PGconn *skep_connect(const char *postgres, GError **error);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGconn, PQfinish)
-
-/* Sets `error` from a failed result, or from the connection if there is none, and is false. */
-bool skep_sql_fail(PGconn *connection, const PGresult *result, GError **error);
 
 SkepSession *skep_session_open(SkepCatalog *catalog, GError **error);
 void skep_session_close(SkepSession *session);

@@ -1,5 +1,4 @@
 /* The pipeline of one session: preparing, sending and collecting statements, and transactions over them. */
-#include <errno.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -13,10 +12,11 @@
 #define MOST_STATEMENTS 512
 #define LONGEST_KEPT_STATEMENT 8192
 
-/* Long enough for the largest drop; a server that is silent for longer is taken for dead. */
-#define SILENCE_SECONDS 300
-
 #define INLINE_ARGS 24
+
+/* SQLSTATEs */
+#define DISK_FULL "53100"
+#define READ_ONLY "25006"
 
 typedef struct {
     enum {
@@ -30,13 +30,18 @@ typedef struct {
 
 SkepSession *skep_session_open(SkepCatalog *catalog, GError **error)
 {
-    PGconn *connection = skep_connect(catalog->options.postgres, error);
-    if (!connection)
+    SkepBackend backend;
+    PGconn *connection = skep_connect_within(catalog->options.postgres, catalog->options.timeout, &backend, error);
+    SkepWatch *watch = connection ? skep_watch_start(catalog->watchdog, connection, backend, error) : NULL;
+    if (!watch) {
+        PQfinish(connection);
         return NULL;
+    }
     SkepSession *session = g_new(SkepSession, 1);
     *session = (SkepSession){
         .catalog = catalog,
         .connection = connection,
+        .watch = watch,
         .statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .pending = g_array_new(FALSE, FALSE, sizeof(Pending)),
         .broken = !PQenterPipelineMode(connection),
@@ -49,6 +54,7 @@ SkepSession *skep_session_open(SkepCatalog *catalog, GError **error)
 void skep_session_close(SkepSession *session)
 {
     PQfinish(session->connection);
+    skep_watch_stop(session->watch, session->broken);
     g_hash_table_unref(session->statements);
     g_array_unref(session->pending);
     g_ptr_array_unref(session->audit);
@@ -66,8 +72,10 @@ const SkepActor *skep_session_actor(const SkepSession *session)
     return session->actor;
 }
 
+/* libpq may block in any call that sends. The watch is entered before, and left here. */
 static void expect(SkepSession *session, int sent, Pending pending)
 {
+    skep_watch_leave(session->watch);
     if (sent)
         g_array_append_val(session->pending, pending);
     else
@@ -84,6 +92,7 @@ static const char *prepare(SkepSession *session, const char *sql, unsigned count
     name = g_strdup_printf("s%u", session->statements_made++);
     char *key = g_strdup(sql);
     g_hash_table_insert(session->statements, key, name);
+    skep_watch_enter(session->watch);
     expect(session, PQsendPrepare(session->connection, name, sql, (int)count, types),
            (Pending){.kind = PENDING_PREPARE, .sql = key});
     return name;
@@ -108,6 +117,7 @@ void skep_sql_queue_rows(SkepSession *session, SkepRows **out_rows, const char *
 
     const int count = (int)args.count;
     const char *name = prepare(session, sql, args.count, types);
+    skep_watch_enter(session->watch);
     int sent = name ? PQsendQueryPrepared(session->connection, name, count, values, lengths, formats, true)
                     : PQsendQueryParams(session->connection, sql, count, types, values, lengths, formats, true);
     expect(session, sent, (Pending){.kind = PENDING_QUERY, .out_rows = out_rows});
@@ -121,31 +131,39 @@ void skep_sql_queue(SkepSession *session, const char *sql, SkepArgs args)
 
 void skep_sql_send(SkepSession *session)
 {
+    skep_watch_enter(session->watch);
     if (PQflush(session->connection) < 0)
         session->broken = true;
+    skep_watch_leave(session->watch);
 }
 
 static void send_sync(SkepSession *session)
 {
+    skep_watch_enter(session->watch);
     expect(session, PQpipelineSync(session->connection), (Pending){.kind = PENDING_SYNC});
 }
 
-static int wait_readable(const SkepSession *session, int milliseconds)
-{
-    struct pollfd socket = {.fd = PQsocket(session->connection), .events = POLLIN};
-    int ready;
-    do
-        ready = poll(&socket, 1, milliseconds);
-    while (ready < 0 && errno == EINTR);
-    return ready;
-}
-
-/* PQgetResult(), but with a deadline. NULL, with the session broken, if the connection fails. */
+/* Once the connection has failed, the session is broken and this is NULL. */
 static PGresult *next_result(SkepSession *session)
 {
-    while (!session->broken && PQisBusy(session->connection))
-        session->broken = wait_readable(session, SILENCE_SECONDS * 1000) <= 0 || !PQconsumeInput(session->connection);
-    return session->broken ? NULL : PQgetResult(session->connection);
+    if (session->broken)
+        return NULL;
+    skep_watch_enter(session->watch);
+    PGresult *result = PQgetResult(session->connection);
+    skep_watch_leave(session->watch);
+    session->broken = PQstatus(session->connection) != CONNECTION_OK;
+    return result;
+}
+
+static bool report(SkepSession *session, const SkepRows *failure, GError **error)
+{
+    const char *state = PQresultErrorField(failure, PG_DIAG_SQLSTATE);
+    if (g_strcmp0(state, DISK_FULL) == 0 || g_strcmp0(state, READ_ONLY) == 0)
+        skep_watchdog_doubt_writes(session->catalog->watchdog);
+    const char *verdict = skep_watch_verdict(session->watch);
+    if (verdict && !state)
+        return skep_fail(error, SKEP_ERROR_UNAVAILABLE, "lost the connection to PostgreSQL: %s", verdict);
+    return skep_sql_fail(session->connection, failure, error);
 }
 
 /* Reads every result still to come. The first failure is the cause; PostgreSQL skips what follows it. */
@@ -158,7 +176,7 @@ static bool collect(SkepSession *session, GError **error)
         g_autoptr(SkepRows) result = next_result(session);
         ExecStatusType status = PQresultStatus(result);
         if (pending->kind == PENDING_SYNC) {
-            session->broken = status != PGRES_PIPELINE_SYNC;
+            session->broken |= status != PGRES_PIPELINE_SYNC;
             continue;
         }
         PQclear(next_result(session)); /* the NULL that ends each statement's results */
@@ -178,7 +196,7 @@ static bool collect(SkepSession *session, GError **error)
     if (succeeded && !session->broken)
         return true;
     session->transaction_failed = session->in_transaction;
-    return skep_sql_fail(session->connection, failure, error);
+    return report(session, failure, error);
 }
 
 bool skep_sql_wait(SkepSession *session, GError **error)
@@ -295,5 +313,5 @@ bool skep_session_revive(SkepSession *session)
 
     /* An idle connection has nothing to say, except that the server is going away. */
     return !session->broken && PQtransactionStatus(session->connection) == PQTRANS_IDLE &&
-           wait_readable(session, 0) == 0;
+           poll(&(struct pollfd){.fd = PQsocket(session->connection), .events = POLLIN}, 1, 0) == 0;
 }

@@ -6,6 +6,7 @@
 #include "server/catalog/files.h"
 #include "server/catalog/session.h"
 #include "server/catalog/sql_binary.h"
+#include "server/catalog/tables.h"
 
 static SkepCacheKey cache_key(gint64 id)
 {

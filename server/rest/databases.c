@@ -102,11 +102,12 @@ static json_t *edit_database(SkepRestCall *call, GError **error)
     return skep_resource_edit(call, &resource, error);
 }
 
-static json_t *drop_stored(SkepRestCall *call, const SkepResource *kind G_GNUC_UNUSED,
-                           gconstpointer stored, GError **error)
+static json_t *drop_stored(SkepRestCall *call, const SkepResource *kind G_GNUC_UNUSED, gconstpointer stored,
+                           GError **error)
 {
     SkepActor actor = skep_rest_dropper(call);
-    SkepDatabaseDrop how = {.cascade = skep_rest_flag(call, "cascade"), .delete_data = actor.hive_rules, .expected = stored};
+    SkepDatabaseDrop how = {
+        .cascade = skep_rest_flag(call, "cascade"), .delete_data = actor.hive_rules, .expected = stored};
     return skep_database_drop(call->catalog, &actor, &call->name, &how, error) ? json_null() : NULL;
 }
 

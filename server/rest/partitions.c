@@ -174,7 +174,8 @@ static json_t *edit_partition(SkepRestCall *call, GError **error)
     return skep_resource_edit(call, &resource, error);
 }
 
-static SkepPartitions *drop_selected(SkepRestCall *call, const SkepPartitionQuery *query, const SkepPartition *expected, GError **error)
+static SkepPartitions *drop_selected(SkepRestCall *call, const SkepPartitionQuery *query, const SkepPartition *expected,
+                                     GError **error)
 {
     SkepActor actor = skep_rest_dropper(call);
     SkepPartitionsDrop how = {.delete_data = actor.hive_rules, .expected = expected};
@@ -187,7 +188,8 @@ static json_t *drop_stored(SkepRestCall *call, const SkepResource *kind G_GNUC_U
     const Found *found = object;
     g_autoptr(SkepValueLists) values = g_ptr_array_new();
     g_ptr_array_add(values, found->partition->values);
-    g_autoptr(SkepPartitions) dropped = drop_selected(call, &(SkepPartitionQuery){.values = values}, found->partition, error);
+    g_autoptr(SkepPartitions) dropped =
+        drop_selected(call, &(SkepPartitionQuery){.values = values}, found->partition, error);
     return dropped ? json_null() : NULL;
 }
 
