@@ -24,6 +24,7 @@ enum {
     /* How long a slow HTTP client may delay the stop. A handler that is running always finishes. */
     STOP_GRACE_SECONDS = 20,
     INDEXING_SECONDS = 2,
+    CHECKUP_SECONDS = 1,
 };
 
 struct SkepServer {
@@ -163,8 +164,14 @@ static gboolean on_tick(gpointer data)
 {
     SkepServer *server = data;
     skep_metrics_tick(server->services.metrics);
+    return G_SOURCE_CONTINUE;
+}
+
+static gboolean on_checkup(gpointer data)
+{
+    SkepServer *server = data;
     g_autoptr(GError) error = NULL;
-    if (server->postgres && !skep_private_postgres_revive(server->postgres, &error))
+    if (!skep_private_postgres_revive(server->postgres, &error))
         skep_log_error("the private PostgreSQL is down", "error", error->message);
     return G_SOURCE_CONTINUE;
 }
@@ -217,6 +224,8 @@ SkepServer *skep_server_start(const SkepSettings *settings, GError **error)
     watch(server, g_unix_signal_source_new(SIGTERM), on_signal);
     watch(server, g_unix_signal_source_new(SIGINT), on_signal);
     watch(server, g_timeout_source_new_seconds(SKEP_METRICS_TICK_SECONDS), on_tick);
+    if (server->postgres)
+        watch(server, g_timeout_source_new_seconds(CHECKUP_SECONDS), on_checkup);
     watch(server, g_timeout_source_new(skep_settings_number(settings, "maintenance-interval")), on_maintenance);
     watch(server, g_timeout_source_new_seconds(INDEXING_SECONDS), on_indexing);
     if (!skep_scheduler_start(server->services.scheduler, error) || !open_ports(server, error))
