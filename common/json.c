@@ -58,7 +58,10 @@ void skep_json_append_string(GString *out, const char *text, size_t length)
         if (c >= 0x20 && c != '"' && c != '\\')
             continue;
         g_string_append_len(out, text + start, (gssize)(i - start));
-        g_string_append_printf(out, c < 0x20 ? "\\u%04x" : "\\%c", c);
+        if (c < 0x20)
+            g_string_append_printf(out, "\\u%04x", c);
+        else
+            g_string_append_c(g_string_append_c(out, '\\'), (char)c);
         start = i + 1;
     }
     g_string_append_len(out, text + start, (gssize)(length - start));

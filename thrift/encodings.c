@@ -128,18 +128,32 @@ static const char *const json_types[] = {
 
 static void put_json_string(GString *out, SkepThriftString text)
 {
+    if (g_utf8_validate_len(text.data, text.length, NULL)) {
+        skep_json_append_string(out, text.data, text.length);
+        return;
+    }
     g_autofree char *valid = g_utf8_make_valid(text.data, (gssize)text.length);
-    g_autoptr(json_t) string = json_string_nocheck(valid);
-    g_autofree char *quoted = skep_json_dump(string);
-    g_string_append(out, quoted);
+    skep_json_append_string(out, valid, strlen(valid));
+}
+
+/* Without printf where it can be, which would take most of the time of reading events. */
+static void put_json_field(GString *out, bool first, const SkepThriftValue *value)
+{
+    if (!first)
+        g_string_append_c(out, ',');
+    g_string_append_c(out, '"');
+    if (value->field_id >= 0 && value->field_id < 10)
+        g_string_append_c(out, (char)('0' + value->field_id));
+    else
+        g_string_append_printf(out, "%d", value->field_id);
+    g_string_append(g_string_append(g_string_append(out, "\":{\""), json_types[value->type]), "\":");
 }
 
 static void begin_json(GString *out, const SkepThriftLevel *parent, const SkepThriftValue *value)
 {
     bool is_key = inside(parent, SKEP_THRIFT_MAP) && parent->passed % 2 == 0;
     if (inside(parent, SKEP_THRIFT_STRUCT))
-        g_string_append_printf(out, "%s\"%d\":{\"%s\":", parent->passed ? "," : "", value->field_id,
-                               json_types[value->type]);
+        put_json_field(out, parent->passed == 0, value);
     else if (inside(parent, SKEP_THRIFT_MAP))
         g_string_append(out, !is_key ? ":" : parent->passed ? "," : "");
     else if (parent)

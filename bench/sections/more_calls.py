@@ -254,12 +254,25 @@ def read_partition_events(turn: Turn) -> None:
     read_events(turn, "ADD_PARTITION", partial(add_partitions_singly, turn, calls.partitioned_table(turn, 0)))
 
 
+def read_alter_events(turn: Turn) -> None:
+    tables = some_tables(turn)
+
+    def alter() -> None:
+        for n in range(BATCH):
+            table = tables[n % len(tables)]
+            table.parameters["revision"] = str(n)
+            turn.client.alter_table(WORK, table.tableName, table)
+
+    read_events(turn, "ALTER_TABLE", alter)
+
+
 def notifications(lab: Lab) -> Iterator[Result]:
     """Beside another HMS, which has its notification listener."""
     cases: dict[str, Case] = {
         "get_current_notificationEventId": newest_event,
         "get_next_notification, with nothing new": poll_in_vain,
         f"get_next_notification, {BATCH} new tables": read_table_events,
+        f"get_next_notification, {BATCH} altered tables": read_alter_events,
         f"get_next_notification, {BATCH} new partitions": read_partition_events,
     }
     if any(map(lab.wants, cases)):

@@ -2,7 +2,9 @@
 
 #include "common/partition_name.h"
 #include "server/catalog/event_store.h"
+#include "server/catalog/partition_scan.h"
 #include "server/catalog/partition_store.h"
+#include "server/catalog/sql_binary.h"
 #include "server/catalog/table_store.h"
 
 #define SELECTED                                                                                                       \
@@ -64,32 +66,68 @@ static SkepEvent *from_row(const SkepRows *rows, int row)
     return event;
 }
 
-static void collect_partition(const SkepPartitionRow *row, gpointer partitions)
+/* Each table version that the events name, once, in the order of compare_versions(). */
+static SkepTables *load_versions(SkepSession *session, const SkepEvents *events, GError **error)
 {
-    g_ptr_array_add(partitions, skep_partition_from_row(row));
+    GByteArray *ids = g_byte_array_new();
+    skep_binary_array(ids, SKEP_OID_INT8, events->len);
+    for (unsigned i = 0; i < events->len; i++)
+        skep_binary_integer(ids, ((const SkepEvent *)events->pdata[i])->id);
+    g_autoptr(SkepRows) keys =
+        skep_sql_query(session,
+                       "SELECT DISTINCT table_id, table_version - back FROM unnest($1) wanted (id),"
+                       " LATERAL (SELECT table_id, table_version, type FROM events WHERE id = wanted.id OFFSET 0) e,"
+                       " (VALUES (0), (1)) steps (back)"
+                       " WHERE table_id IS NOT NULL AND (back = 0 OR type = 'ALTER_TABLE') ORDER BY 1, 2",
+                       SKEP_ARGS(skep_arg_take_binary(SKEP_OID_INT8_ARRAY, ids)), error);
+    return keys ? skep_tables_load(session, keys, error) : NULL;
 }
 
-/* `previous` may lend its table, since a run of events is often about one version. */
-static bool load_objects(SkepSession *session, SkepEvent *event, gint64 table_id, const SkepEvent *previous,
-                         GError **error)
+static int compare_versions(const void *wanted, const void *element)
 {
-    const SkepTable *known = previous ? previous->table : NULL;
-    event->table = known && known->id == table_id && known->version == event->table_version
-                       ? skep_table_ref(known)
-                       : skep_table_load(session, table_id, event->table_version, error);
-    if (!event->table)
-        return false;
-    if (g_str_equal(event->type, "ALTER_TABLE")) {
-        event->table_before = skep_table_load(session, table_id, event->table_version - 1, error);
-        return event->table_before != NULL;
+    const SkepTable *a = wanted;
+    const SkepTable *b = *(const SkepTable *const *)element;
+    return a->id != b->id ? (a->id > b->id) - (a->id < b->id) : (a->version > b->version) - (a->version < b->version);
+}
+
+static SkepTable *pick_version(const SkepTables *versions, gint64 id, gint64 version)
+{
+    SkepTable **found = bsearch(&(SkepTable){.id = id, .version = version}, versions->pdata, versions->len,
+                                sizeof(gpointer), compare_versions);
+    g_assert(found);
+    return skep_table_ref(*found);
+}
+
+/* In a few round trips, however many events there are. `rows` are those that the events were made from. */
+static bool load_objects(SkepSession *session, const SkepEvents *events, const SkepRows *rows, GError **error)
+{
+    g_autoptr(GPtrArray) partition_rows = g_ptr_array_new_with_free_func((GDestroyNotify)PQclear);
+    g_ptr_array_set_size(partition_rows, (int)events->len);
+    for (unsigned i = 0; i < events->len; i++) {
+        const SkepEvent *event = events->pdata[i];
+        if (event->partition_count > 0)
+            skep_sql_queue_rows(session, (SkepRows **)&partition_rows->pdata[i],
+                                "SELECT " SKEP_PARTITION_COLUMNS
+                                " FROM events e, unnest(e.partitions) p WHERE e.id = $1",
+                                SKEP_ARGS(skep_arg_integer(event->id)));
     }
-    if (event->partition_count == 0)
-        return true;
-    g_autoptr(SkepRows) rows = skep_sql_query(
-        session, "SELECT " SKEP_PARTITION_COLUMNS " FROM events e, unnest(e.partitions) p WHERE e.id = $1",
-        SKEP_ARGS(skep_arg_integer(event->id)), error);
-    event->partitions = skep_partitions_new();
-    return rows && skep_partition_rows_visit(session, event->table, rows, collect_partition, event->partitions, error);
+    g_autoptr(SkepTables) versions = load_versions(session, events, error);
+    for (unsigned i = 0; versions && i < events->len; i++) {
+        SkepEvent *event = events->pdata[i];
+        gint64 table_id = skep_rows_integer(rows, (int)i, 10);
+        if (!table_id)
+            continue;
+        event->table = pick_version(versions, table_id, event->table_version);
+        if (g_str_equal(event->type, "ALTER_TABLE"))
+            event->table_before = pick_version(versions, table_id, event->table_version - 1);
+        if (!partition_rows->pdata[i])
+            continue;
+        event->partitions = skep_partitions_new();
+        if (!skep_partition_rows_visit(session, event->table, partition_rows->pdata[i], skep_partition_collect,
+                                       event->partitions, error))
+            return false;
+    }
+    return versions != NULL;
 }
 
 static const SkepNames *unless_empty(const SkepNames *names)
@@ -144,14 +182,10 @@ SkepEvents *skep_events_read(SkepCatalog *catalog, const SkepEventQuery *query, 
         return NULL;
 
     g_autoptr(SkepEvents) events = g_ptr_array_new_with_free_func((GDestroyNotify)event_free);
-    for (int row = 0; row < skep_rows_count(rows); row++) {
-        SkepEvent *event = from_row(rows, row);
-        g_ptr_array_add(events, event);
-        gint64 table_id = skep_rows_integer(rows, row, 10);
-        if (query->with_objects && table_id &&
-            !load_objects(session, event, table_id, row ? events->pdata[row - 1] : NULL, error))
-            return NULL;
-    }
+    for (int row = 0; row < skep_rows_count(rows); row++)
+        g_ptr_array_add(events, from_row(rows, row));
+    if (query->with_objects && events->len > 0 && !load_objects(session, events, rows, error))
+        return NULL;
     return g_steal_pointer(&events);
 }
 
