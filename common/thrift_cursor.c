@@ -82,15 +82,16 @@ static inline guint32 read_size(SkepThriftCursor *in)
 
 static inline SkepThriftType decode_type(SkepThriftCursor *in, guint8 code)
 {
-    static const guint8 types[][16] = {
+    static const guint8 types[][SKEP_THRIFT_UUID + 1] = {
         [SKEP_THRIFT_BINARY] = {0, 0, SKEP_THRIFT_BOOL, SKEP_THRIFT_BYTE, SKEP_THRIFT_DOUBLE, 0, SKEP_THRIFT_I16, 0,
                                 SKEP_THRIFT_I32, 0, SKEP_THRIFT_I64, SKEP_THRIFT_STRING, SKEP_THRIFT_STRUCT,
-                                SKEP_THRIFT_MAP, SKEP_THRIFT_SET, SKEP_THRIFT_LIST},
+                                SKEP_THRIFT_MAP, SKEP_THRIFT_SET, SKEP_THRIFT_LIST, SKEP_THRIFT_UUID},
         [SKEP_THRIFT_COMPACT] = {0, SKEP_THRIFT_BOOL, SKEP_THRIFT_BOOL, SKEP_THRIFT_BYTE, SKEP_THRIFT_I16,
                                  SKEP_THRIFT_I32, SKEP_THRIFT_I64, SKEP_THRIFT_DOUBLE, SKEP_THRIFT_STRING,
-                                 SKEP_THRIFT_LIST, SKEP_THRIFT_SET, SKEP_THRIFT_MAP, SKEP_THRIFT_STRUCT},
+                                 SKEP_THRIFT_LIST, SKEP_THRIFT_SET, SKEP_THRIFT_MAP, SKEP_THRIFT_STRUCT,
+                                 SKEP_THRIFT_UUID},
     };
-    return code < 16 ? types[in->protocol][code] : SKEP_THRIFT_STOP;
+    return code <= SKEP_THRIFT_UUID ? types[in->protocol][code] : SKEP_THRIFT_STOP;
 }
 
 bool skep_thrift_next_field(SkepThriftCursor *in, SkepThriftField *field)
@@ -200,12 +201,14 @@ static inline void skip_value(SkepThriftCursor *in, SkepThriftType type, int dep
 {
     if (type == SKEP_THRIFT_STRING)
         skep_thrift_read_bytes(in, read_size(in));
-    else if (type >= SKEP_THRIFT_STRUCT)
+    else if (skep_thrift_is_container(type))
         skip_container(in, type, depth + 1);
     else if (type == SKEP_THRIFT_BOOL)
         skep_thrift_read_bool(in, type);
     else if (type == SKEP_THRIFT_DOUBLE)
         skep_thrift_read_bytes(in, sizeof(double));
+    else if (type == SKEP_THRIFT_UUID)
+        skep_thrift_read_bytes(in, SKEP_THRIFT_UUID_SIZE);
     else
         skep_thrift_read_integer(in, type);
 }

@@ -37,7 +37,15 @@ typedef enum {
     SKEP_THRIFT_MAP = 13,
     SKEP_THRIFT_SET = 14,
     SKEP_THRIFT_LIST = 15,
+    SKEP_THRIFT_UUID = 16, /* only ever passed over */
 } SkepThriftType;
+
+#define SKEP_THRIFT_UUID_SIZE 16
+
+static inline bool skep_thrift_is_container(SkepThriftType type)
+{
+    return type >= SKEP_THRIFT_STRUCT && type <= SKEP_THRIFT_LIST;
+}
 
 typedef enum {
     SKEP_THRIFT_OK,

@@ -39,6 +39,9 @@ static void begin_binary(GString *out, const SkepThriftLevel *parent, const Skep
     case SKEP_THRIFT_STRING:
         skep_thrift_put_binary(out, value->string.data, value->string.length);
         break;
+    case SKEP_THRIFT_UUID:
+        skep_thrift_put_raw(out, value->string.data, value->string.length);
+        break;
     case SKEP_THRIFT_DOUBLE:
         skep_thrift_put_double(out, value->real);
         break;
@@ -67,6 +70,7 @@ static const guint8 compact_types[] = {
     [SKEP_THRIFT_SET] = 10,
     [SKEP_THRIFT_MAP] = 11,
     [SKEP_THRIFT_STRUCT] = 12,
+    [SKEP_THRIFT_UUID] = 13,
 };
 
 static void put_zigzag(GString *out, gint64 value)
@@ -103,6 +107,9 @@ static void begin_compact(GString *out, const SkepThriftLevel *parent, const Ske
         skep_thrift_put_varint(out, value->string.length);
         skep_thrift_put_raw(out, value->string.data, value->string.length);
         break;
+    case SKEP_THRIFT_UUID:
+        skep_thrift_put_raw(out, value->string.data, value->string.length);
+        break;
     case SKEP_THRIFT_DOUBLE:
         skep_thrift_put_i64(out, (gint64)GUINT64_SWAP_LE_BE(value->integer));
         break;
@@ -121,9 +128,10 @@ static void begin_compact(GString *out, const SkepThriftLevel *parent, const Ske
 const SkepThriftEncoding skep_thrift_compact_encoding = {begin_compact, end_with_stop};
 
 static const char *const json_types[] = {
-    [SKEP_THRIFT_STOP] = "str", [SKEP_THRIFT_BOOL] = "tf", [SKEP_THRIFT_BYTE] = "i8",    [SKEP_THRIFT_I16] = "i16",
-    [SKEP_THRIFT_I32] = "i32",  [SKEP_THRIFT_I64] = "i64", [SKEP_THRIFT_DOUBLE] = "dbl", [SKEP_THRIFT_STRING] = "str",
-    [SKEP_THRIFT_LIST] = "lst", [SKEP_THRIFT_SET] = "set", [SKEP_THRIFT_MAP] = "map",    [SKEP_THRIFT_STRUCT] = "rec",
+    [SKEP_THRIFT_UUID] = "uid",   [SKEP_THRIFT_STOP] = "str", [SKEP_THRIFT_BOOL] = "tf", [SKEP_THRIFT_BYTE] = "i8",
+    [SKEP_THRIFT_I16] = "i16",    [SKEP_THRIFT_I32] = "i32",  [SKEP_THRIFT_I64] = "i64", [SKEP_THRIFT_DOUBLE] = "dbl",
+    [SKEP_THRIFT_STRING] = "str", [SKEP_THRIFT_LIST] = "lst", [SKEP_THRIFT_SET] = "set", [SKEP_THRIFT_MAP] = "map",
+    [SKEP_THRIFT_STRUCT] = "rec",
 };
 
 static void put_json_string(GString *out, SkepThriftString text)
@@ -147,6 +155,13 @@ static void put_json_field(GString *out, bool first, const SkepThriftValue *valu
     else
         g_string_append_printf(out, "%d", value->field_id);
     g_string_append(g_string_append(g_string_append(out, "\":{\""), json_types[value->type]), "\":");
+}
+
+static void put_json_uuid(GString *out, const guint8 *bytes)
+{
+    for (int i = 0; i < SKEP_THRIFT_UUID_SIZE; i++)
+        g_string_append_printf(out, "%s%02x", i == 0 ? "\"" : i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", bytes[i]);
+    g_string_append_c(out, '"');
 }
 
 static void begin_json(GString *out, const SkepThriftLevel *parent, const SkepThriftValue *value)
@@ -175,6 +190,9 @@ static void begin_json(GString *out, const SkepThriftLevel *parent, const SkepTh
         return;
     case SKEP_THRIFT_STRING:
         put_json_string(out, value->string);
+        break;
+    case SKEP_THRIFT_UUID:
+        put_json_uuid(out, (const guint8 *)value->string.data);
         break;
     case SKEP_THRIFT_DOUBLE:
         if (isfinite(value->real))

@@ -27,33 +27,51 @@ void skep_thrift_put_header(GString *out, const SkepThriftHeader *header)
     }
 }
 
-static void read_header(SkepThriftCursor *in, SkepThriftHeader *header)
+static void read_name(SkepThriftCursor *in, SkepThriftHeader *header)
 {
-    bool compact = in->protocol == SKEP_THRIFT_COMPACT;
-    const guint8 *start = skep_thrift_read_bytes(in, compact ? 2 : 4);
-    if (!start)
-        return;
-    int version = compact ? start[1] % (1 << COMPACT_KIND_SHIFT) : start[1];
-    header->kind = compact ? start[1] >> COMPACT_KIND_SHIFT : start[3];
-    if (compact)
-        header->sequence = (gint32)skep_thrift_read_varint(in);
-
-    guint64 length = compact ? skep_thrift_read_varint(in) : (guint64)skep_thrift_read_integer(in, SKEP_THRIFT_I32);
-    if (version != VERSION || length >= sizeof header->name)
+    guint64 length = in->protocol == SKEP_THRIFT_COMPACT ? skep_thrift_read_varint(in)
+                                                         : (guint64)skep_thrift_read_integer(in, SKEP_THRIFT_I32);
+    if (length >= sizeof header->name)
         skep_thrift_set_fault(in, SKEP_THRIFT_MALFORMED);
     const char *name = (const char *)skep_thrift_read_bytes(in, length);
     if (name && g_utf8_validate_len(name, length, NULL))
         memcpy(header->name, name, length);
     else
         skep_thrift_set_fault(in, SKEP_THRIFT_MALFORMED);
-
-    if (!compact)
-        header->sequence = (gint32)skep_thrift_read_integer(in, SKEP_THRIFT_I32);
 }
 
 static bool is_magic(guint8 byte)
 {
     return byte == BINARY_MAGIC || byte == COMPACT_MAGIC;
+}
+
+/* The binary protocol's older header, which Hive takes too, has no magic and no version. */
+static void read_bare_header(SkepThriftCursor *in, SkepThriftHeader *header)
+{
+    read_name(in, header);
+    header->kind = (guint8)skep_thrift_read_integer(in, SKEP_THRIFT_BYTE);
+    header->sequence = (gint32)skep_thrift_read_integer(in, SKEP_THRIFT_I32);
+}
+
+static void read_header(SkepThriftCursor *in, SkepThriftHeader *header)
+{
+    if (in->at < in->end && !is_magic(*in->at)) {
+        read_bare_header(in, header);
+        return;
+    }
+    bool compact = in->protocol == SKEP_THRIFT_COMPACT;
+    const guint8 *start = skep_thrift_read_bytes(in, compact ? 2 : 4);
+    if (!start)
+        return;
+    int version = compact ? start[1] % (1 << COMPACT_KIND_SHIFT) : start[1];
+    header->kind = compact ? start[1] >> COMPACT_KIND_SHIFT : start[3];
+    if (version != VERSION)
+        skep_thrift_set_fault(in, SKEP_THRIFT_MALFORMED);
+    if (compact)
+        header->sequence = (gint32)skep_thrift_read_varint(in);
+    read_name(in, header);
+    if (!compact)
+        header->sequence = (gint32)skep_thrift_read_integer(in, SKEP_THRIFT_I32);
 }
 
 bool skep_thrift_is_sasl(const void *data, size_t available)
@@ -83,9 +101,12 @@ static bool refuse_size(const SkepThriftScanner *scanner, GError **error)
 
 static bool sniff(SkepThriftScanner *scanner, const guint8 *bytes, GError **error)
 {
-    bool framed = !is_magic(bytes[0]);
+    /* A bare header starts with the length of a method's name, which is short. */
+    guint8 fifth = bytes[SKEP_THRIFT_FRAME_HEADER];
+    bool bare = bytes[0] == 0 && (fifth == 0 || (bytes[1] == 0 && bytes[2] == 0 && g_ascii_isalpha(fifth)));
+    bool framed = bare ? fifth == 0 : !is_magic(bytes[0]);
     scanner->walked = framed ? SKEP_THRIFT_FRAME_HEADER : 0;
-    if (!is_magic(bytes[scanner->walked]))
+    if (!bare && !is_magic(bytes[scanner->walked]))
         return refuse_stranger(bytes, error);
     scanner->header.framed = framed;
     scanner->header.protocol = bytes[scanner->walked] == COMPACT_MAGIC ? SKEP_THRIFT_COMPACT : SKEP_THRIFT_BINARY;

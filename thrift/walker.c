@@ -1,10 +1,5 @@
 #include "thrift/walker.h"
 
-static bool is_container(SkepThriftType type)
-{
-    return type >= SKEP_THRIFT_STRUCT;
-}
-
 /* False at the container's end. */
 static bool next_member(const SkepThriftLevel *level, SkepThriftCursor *in, SkepThriftValue *value)
 {
@@ -35,6 +30,10 @@ static void read_value(SkepThriftCursor *in, SkepThriftValue *value)
     case SKEP_THRIFT_STRING:
         value->string = skep_thrift_read_string(in, value->type);
         break;
+    case SKEP_THRIFT_UUID:
+        value->string =
+            (SkepThriftString){(const char *)skep_thrift_read_bytes(in, SKEP_THRIFT_UUID_SIZE), SKEP_THRIFT_UUID_SIZE};
+        break;
     case SKEP_THRIFT_DOUBLE:
         value->real = skep_thrift_read_double(in, value->type);
         break;
@@ -49,7 +48,7 @@ static void read_value(SkepThriftCursor *in, SkepThriftValue *value)
 /* Most containers have arrived whole, and skipping one is much quicker than stepping through it. */
 static bool skip_whole(const SkepThriftWalker *walker, SkepThriftCursor *in, SkepThriftType type)
 {
-    if (walker->encoding || !is_container(type))
+    if (walker->encoding || !skep_thrift_is_container(type))
         return false;
     SkepThriftCursor attempt = *in;
     attempt.depth = walker->depth;
@@ -79,7 +78,7 @@ static void step(SkepThriftWalker *walker, SkepThriftCursor *in)
     }
 
     bool skipped = skip_whole(walker, in, value.type);
-    bool enters = !skipped && is_container(value.type);
+    bool enters = !skipped && skep_thrift_is_container(value.type);
     if (enters && walker->depth == SKEP_THRIFT_MAX_DEPTH)
         skep_thrift_set_fault(in, SKEP_THRIFT_TOO_DEEP);
     if (!skipped)

@@ -195,7 +195,37 @@ static void test_nesting_is_limited(void)
     assert_refused(too_deep->str, too_deep->len, SKEP_ERROR_DAMAGED, "nested more than 64");
 }
 
+#define UUID "0123456789abcdef"
+
+static void test_uuids_pass_through(void)
+{
+    g_autoptr(GString) binary = g_string_new_len(BYTES("\x10\0\x01" UUID "\x0f\0\x02\x10\0\0\0\x01" UUID "\0"));
+    g_autoptr(GString) compact = transcoded(binary, SKEP_THRIFT_BINARY, &skep_thrift_compact_encoding);
+    g_autoptr(GString) expected = g_string_new_len(BYTES("\x1d" UUID "\x19\x1d" UUID "\0"));
+    g_autoptr(GString) again = transcoded(expected, SKEP_THRIFT_COMPACT, &skep_thrift_binary_encoding);
+    CU_ASSERT(g_string_equal(compact, expected) && g_string_equal(again, binary));
+    SkepThriftCursor in = skep_thrift_cursor(SKEP_THRIFT_BINARY, binary->str, binary->len);
+    skep_thrift_skip(&in, SKEP_THRIFT_STRUCT);
+    CU_ASSERT(!in.fault && in.at == in.end);
+}
+
+static void test_a_header_may_lack_its_version(void)
+{
+    static const char framed[] = "\0\0\0\x0e\0\0\0\x04ping\x01\0\0\0\x07\0";
+    g_autoptr(GRand) random = g_rand_new_with_seed(4);
+    for (size_t start = 0; start <= SKEP_THRIFT_FRAME_HEADER; start += SKEP_THRIFT_FRAME_HEADER) {
+        SkepThriftScanner scanner;
+        size_t size = sizeof framed - 1 - start;
+        CU_ASSERT_EQUAL(scan_in_pieces(&scanner, framed + start, size, random, NULL), (gssize)size);
+        const SkepThriftHeader *found = &scanner.header;
+        CU_ASSERT(found->framed == !start && found->kind == SKEP_THRIFT_CALL && found->sequence == 7 &&
+                  g_str_equal(found->name, "ping"));
+    }
+}
+
 CU_TestInfo unit_tests[] = {
+    {"UUIDs pass through", test_uuids_pass_through},
+    {"a header may lack its version", test_a_header_may_lack_its_version},
     {"compact values are read", test_compact_values_are_read},
     {"a fault sticks", test_a_fault_sticks},
     {"compact and back changes nothing", test_compact_and_back_changes_nothing},
