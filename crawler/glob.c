@@ -90,6 +90,8 @@ static bool compile(char *const *globs, char *(*adapt)(const char *glob), GRegex
         return true;
     g_autoptr(GString) regex = g_string_new("^(?:");
     for (char *const *glob = globs; *glob; glob++) {
+        if (!g_utf8_validate(*glob, -1, NULL))
+            return skep_fail(error, SKEP_ERROR_INVALID_INPUT, "a pattern is not UTF-8; write ? for a byte that is not");
         g_autofree char *adapted = adapt(*glob);
         if (!append_glob(regex, adapted, error))
             return false;
@@ -120,13 +122,19 @@ void skep_globs_free(SkepGlobs *globs)
     g_free(globs);
 }
 
+/* GRegex trusts its input to be UTF-8, and a file's name may be any bytes. */
+static bool matches(const GRegex *regex, const char *path)
+{
+    g_autofree char *mended = g_utf8_validate(path, -1, NULL) ? NULL : g_utf8_make_valid(path, -1);
+    return g_regex_match(regex, mended ? mended : path, 0, NULL);
+}
+
 bool skep_globs_admit_file(const SkepGlobs *globs, const char *path)
 {
-    return (!globs->include || g_regex_match(globs->include, path, 0, NULL)) &&
-           !(globs->exclude && g_regex_match(globs->exclude, path, 0, NULL));
+    return (!globs->include || matches(globs->include, path)) && !(globs->exclude && matches(globs->exclude, path));
 }
 
 bool skep_globs_admit_folder(const SkepGlobs *globs, const char *path)
 {
-    return !globs->exclude_folder || !g_regex_match(globs->exclude_folder, path, 0, NULL);
+    return !globs->exclude_folder || !matches(globs->exclude_folder, path);
 }

@@ -25,6 +25,7 @@ static void test_globs(void)
         {"tmp/", "a/tmp/b", true},
         {"tmp", "a/tmp2/b", false},
         {"day=?", "day=12/a", false},
+        {"caf?.csv", "caf\xe9.csv", true},
         {"day=[1-3]", "day=2/a", true},
         {"day=[!1-3]", "day=2/a", false},
         {"*.{csv,tsv}", "a.tsv", true},
@@ -42,6 +43,8 @@ static void test_globs(void)
         CU_ASSERT_EQUAL(skep_globs_admit_file(including, cases[i].path), cases[i].matches);
         CU_ASSERT_EQUAL(skep_globs_admit_file(excluding, cases[i].path), !cases[i].matches);
     }
+    g_autoptr(SkepGlobs) not_text = skep_globs_new((char *[]){"caf\xe9.csv", NULL}, (char *[]){NULL}, NULL);
+    CU_ASSERT_PTR_NULL(not_text);
 }
 
 static char *random_text(GRand *random, const char *const *pieces, int count)
