@@ -64,6 +64,8 @@ static json_t *expand_fields(Expander *expander, const json_t *fields, const cha
         json_t *field = json_array_get(fields, i);
         if (!skep_json_text(field, "name"))
             return skep_fail_null(expander->error, SKEP_ERROR_INVALID_OBJECT, "an Avro field has no name");
+        if (strlen(skep_json_text(field, "name")) < json_string_length(json_object_get(field, "name")))
+            return skep_fail_null(expander->error, SKEP_ERROR_INVALID_OBJECT, "an Avro field's name holds a NUL");
         json_t *type = expand(expander, json_object_get(field, "type"), space, depth);
         if (!type)
             return NULL;
@@ -186,6 +188,8 @@ const char *skep_avro_part(const json_t *schema)
 
 json_t *skep_avro_parse(const char *text, size_t length, GError **error)
 {
+    if (!skep_json_check_size(text, length, error))
+        return NULL;
     json_error_t cause;
     g_autoptr(json_t) schema = json_loadb(text, length, JSON_DECODE_ANY | JSON_ALLOW_NUL, &cause);
     if (!schema) {
@@ -265,7 +269,7 @@ SkepColumns *skep_avro_columns(const char *literal, GError **error)
         const SkepField *found = skep_type_find_field(type, skep_json_text(field, "name"));
         SkepColumn *column = skep_column_at(columns, (unsigned)(found - type->fields));
         if (!column->comment)
-            column->comment = g_strdup(skep_json_text(field, "doc"));
+            column->comment = skep_json_dup_text(field, "doc");
     }
     return columns;
 }

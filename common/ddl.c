@@ -262,7 +262,7 @@ json_t *skep_table_spark_schema(const SkepTable *table)
             break;
         g_string_append(text, part);
     }
-    return json_loads(text->str, 0, NULL);
+    return skep_json_check_size(text->str, text->len, NULL) ? json_loads(text->str, 0, NULL) : NULL;
 }
 
 static void put_spark_columns(const Sql *sql)

@@ -54,7 +54,7 @@ static SkepType *struct_from_spark(const json_t *fields, int depth, GError **err
     g_autoptr(SkepType) type = skep_type_new(SKEP_TYPE_STRUCT);
     for (size_t i = 0; i < json_array_size(fields); i++) {
         const json_t *field = json_array_get(fields, i);
-        const char *name = skep_json_text(field, "name");
+        g_autofree char *name = skep_json_dup_text(field, "name");
         if (!name)
             return skep_fail_null(error, SKEP_ERROR_INVALID_OBJECT, "a field of the Spark schema has no name");
         SkepType *field_type = from_spark(json_object_get(field, "type"), depth, error);

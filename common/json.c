@@ -1,5 +1,38 @@
 #include "common/json.h"
 
+bool skep_json_check_size(const char *text, size_t length, GError **error)
+{
+    if (length <= SKEP_JSON_MAX_CONTAINERS)
+        return true;
+    size_t containers = 0;
+    size_t commas = 0;
+    bool quoted = false;
+    for (size_t i = 0; i < length; i++) {
+        if (quoted && text[i] == '\\')
+            i++;
+        else if (text[i] == '"')
+            quoted = !quoted;
+        else if (quoted)
+            continue;
+        else if (text[i] == ',')
+            commas++;
+        else if (text[i] == '{' || text[i] == '[')
+            containers++;
+        if (containers > SKEP_JSON_MAX_CONTAINERS || containers + commas > SKEP_JSON_MAX_VALUES)
+            return skep_fail(error, SKEP_ERROR_LIMIT,
+                             "the JSON holds more than %d objects and arrays or %d values in all",
+                             SKEP_JSON_MAX_CONTAINERS, SKEP_JSON_MAX_VALUES);
+    }
+    return true;
+}
+
+char *skep_json_dup_text(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_string(value) ? g_utf8_make_valid(json_string_value(value), (gssize)json_string_length(value))
+                                 : NULL;
+}
+
 const char *skep_json_text(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));

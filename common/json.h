@@ -1,10 +1,21 @@
 /* jansson, with scoped cleanup and the few conversions that every user of it needs. */
 #pragma once
 
-#include <glib.h>
 #include <jansson.h>
 
+#include "common/error.h"
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+/* Three bytes of text can stand for hundreds in memory, so a limit on its length is not enough. */
+#define SKEP_JSON_MAX_CONTAINERS 1000000
+#define SKEP_JSON_MAX_VALUES 5000000
+
+/* Call before parsing outside text. Fails with LIMIT. */
+bool skep_json_check_size(const char *text, size_t length, GError **error);
+
+/* A copy of the string at `key` with U+FFFD for each NUL, for JSON that was parsed with those allowed; or NULL. */
+char *skep_json_dup_text(const json_t *object, const char *key);
 
 /* The string at `key`, or NULL if it is absent or no string. */
 const char *skep_json_text(const json_t *object, const char *key);

@@ -2,6 +2,7 @@
 
 #define SNIFFED_BYTES 256
 #define ENOUGH_NOTES 20
+#define SHOWN_BYTES 300 /* of a column's name or path */
 
 /* A CSV file may well start with "ORC". Of the control characters, text has only Ctrl-A and white space. */
 static bool holds_binary(const guint8 *bytes, size_t length)
@@ -96,8 +97,8 @@ void skep_declared_note(SkepNotes *notes, SkepVerdict verdict, const char *colum
 {
     const char *outcome = consequence(verdict);
     if (outcome && (notes->len < ENOUGH_NOTES || !adds_nothing(notes, verdict)))
-        skep_notes_add(notes, verdict.fails, verdict.misreads, "column %s %s, and %s; %s", column, cause, outcome,
-                       remedy);
+        skep_notes_add(notes, verdict.fails, verdict.misreads, "column %.*s %s, and %s; %s", SHOWN_BYTES, column, cause,
+                       outcome, remedy);
 }
 
 static SkepEngines engines_refusing_name(const char *name, bool nested)
@@ -116,7 +117,9 @@ static SkepEngines engines_refusing_name(const char *name, bool nested)
 /* `path` is NULL for the schema itself. */
 static char *child_path(const char *path, const char *name)
 {
-    return path ? g_strconcat(path, ".", name, NULL) : g_strdup(name);
+    char *child = g_malloc(SHOWN_BYTES + 1);
+    g_snprintf(child, SHOWN_BYTES + 1, "%s%s%.*s", path ? path : "", path ? "." : "", SHOWN_BYTES, name);
+    return child;
 }
 
 static void note_type(SkepNotes *notes, const SkepType *type, const char *path, const SkepQuirks *quirks)

@@ -7,16 +7,26 @@
 #include <snappy-c.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "crawler/formats/lzo.h"
 
 /* zlib and bzip2 count in 32 bits. */
 #define MAX_STEP (1U << 30)
 
+/* A size that a file states may be a lie, so room follows the block. No algorithm without framing packs tighter than
+ * this, and for the others room doubles as it fills. */
+#define MAX_BLOCK_RATIO 256
+#define FIRST_ROOM (64 * 1024)
+
+/* The library's own limit. */
+#define ZSTD_WINDOW_MB 128
+
 typedef enum {
     STEP_MORE,
     STEP_MEMBER_ENDED,
     STEP_CORRUPT,
+    STEP_WINDOW_TOO_LARGE,
 } Step;
 
 typedef struct {
@@ -115,6 +125,8 @@ static Step zstd_step(SkepDecoder *decoder, SkepBytes *in, SkepRoom *out)
     out->at += output.pos;
     if (status == 0)
         return STEP_MEMBER_ENDED;
+    if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge)
+        return STEP_WINDOW_TOO_LARGE;
     return ZSTD_isError(status) ? STEP_CORRUPT : STEP_MORE;
 }
 
@@ -208,6 +220,10 @@ bool skep_decoder_run(SkepDecoder *decoder, SkepBytes *in, SkepRoom *out, GError
         Step step = library->step(decoder, in, out);
         if (step == STEP_CORRUPT)
             return corrupt(library, error);
+        if (step == STEP_WINDOW_TOO_LARGE)
+            return skep_fail(error, SKEP_ERROR_LIMIT,
+                             "its zstd data needs a window of more than %d MB; compress it without --long",
+                             ZSTD_WINDOW_MB);
         if (step == STEP_MEMBER_ENDED) {
             library->stop(decoder);
             *decoder = (SkepDecoder){.library = library};
@@ -225,22 +241,38 @@ bool skep_decoder_finish(const SkepDecoder *decoder, GError **error)
                      decoder->library->name);
 }
 
+static gssize append_block(const Library *library, SkepBytes block, size_t most, GByteArray *out)
+{
+    size_t start = out->len;
+    most = MIN(most, MAX_BLOCK_RATIO * (skep_bytes_left(&block) + 1));
+    g_byte_array_set_size(out, start + most + 1); /* never empty, so that it has an address */
+    return library->block(block, out->data + start, most);
+}
+
+static gssize append_members(SkepAlgorithm algorithm, SkepBytes block, size_t most, GByteArray *out)
+{
+    g_autoptr(SkepDecoder) decoder = skep_decoder_new(algorithm);
+    size_t start = out->len;
+    for (size_t written = 0; written <= most;) {
+        /* The spare byte shows a block that holds too much. */
+        g_byte_array_set_size(out, start + MIN(MAX(2 * written, FIRST_ROOM), most + 1));
+        SkepRoom room = {out->data + start + written, out->data + out->len};
+        if (!skep_decoder_run(decoder, &block, &room, NULL))
+            break;
+        written = (size_t)(room.at - out->data) - start;
+        if (room_left(&room) > 0)
+            return decoder->inside_member ? -1 : (gssize)written;
+    }
+    return -1;
+}
+
 bool skep_decompress(SkepAlgorithm algorithm, SkepBytes block, size_t most, GByteArray *out, GError **error)
 {
     const Library *library = &libraries[algorithm];
     size_t start = out->len;
     g_assert(most < MAX_STEP && start < MAX_STEP && skep_bytes_left(&block) < MAX_STEP);
-    g_byte_array_set_size(out, start + most + 1); /* the spare byte shows a block that holds too much */
-
-    gssize written = -1;
-    if (library->block) {
-        written = library->block(block, out->data + start, most);
-    } else {
-        g_autoptr(SkepDecoder) decoder = skep_decoder_new(algorithm);
-        SkepRoom room = {out->data + start, out->data + out->len};
-        if (skep_decoder_run(decoder, &block, &room, NULL) && room_left(&room) > 0 && !decoder->inside_member)
-            written = room.at - (out->data + start);
-    }
+    gssize written =
+        library->block ? append_block(library, block, most, out) : append_members(algorithm, block, most, out);
     g_byte_array_set_size(out, start + MAX(written, 0));
     return written >= 0 || corrupt(library, error);
 }

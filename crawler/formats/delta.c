@@ -12,11 +12,15 @@
 #define MAX_COUNTED_FILES 500000
 #define MAX_CHECKPOINT_ROWS 100000000
 
+/* A dictionary can give one long value to every row. Counting stops at this many times the checkpoint's size. */
+#define MAX_CHECKPOINT_EXPANSION 1000
+
 typedef struct {
     char *schema;        /* Spark's JSON */
     gint64 rows;         /* or SKEP_ROWS_UNKNOWN */
     GHashTable *settled; /* the paths that a newer action has added or removed */
     GPtrArray *removed;  /* by the commit being read, which may add the same path again */
+    gint64 budget;       /* the bytes of values that the checkpoint being read may still give */
 } Replay;
 
 static void replay_clear(Replay *replay)
@@ -34,9 +38,12 @@ static bool is_counting(const Replay *replay)
 
 static void count_file(Replay *replay, SkepBytes statistics, gint64 deleted_rows)
 {
-    g_autoptr(json_t) json = statistics.at ? json_loadb((const char *)statistics.at, skep_bytes_left(&statistics),
-                                                        JSON_DECODE_INT_AS_REAL, NULL)
-                                           : NULL; /* as reals, since a decimal's minimum may overflow an integer */
+    const char *text = (const char *)statistics.at;
+    size_t length = skep_bytes_left(&statistics);
+    /* As reals, since a decimal's minimum may overflow an integer. */
+    g_autoptr(json_t) json = text && skep_json_check_size(text, length, NULL)
+                                 ? json_loadb(text, length, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL)
+                                 : NULL;
     const json_t *records = json_object_get(json, "numRecords");
     double rows = json_real_value(records) - (double)deleted_rows;
     bool sound = json_is_real(records) && rows >= 0 && rows + (double)replay->rows < 0x1p53;
@@ -110,10 +117,11 @@ static bool replay_row(GPtrArray *columns, Replay *replay, GError **error)
         bool needed = i == COLUMN_SCHEMA ? !replay->schema : is_counting(replay);
         if (needed && columns->pdata[i] && !skep_parquet_column_next(columns->pdata[i], &row[i], error))
             return false;
+        replay->budget -= (gint64)skep_bytes_left(&row[i]);
     }
     if (row[COLUMN_SCHEMA].at)
         replay->schema = skep_bytes_to_text(row[COLUMN_SCHEMA]);
-    if (row[COLUMN_SIDECAR].at) {
+    if (row[COLUMN_SIDECAR].at || replay->budget < 0) {
         replay->rows = SKEP_ROWS_UNKNOWN;
     } else if (row[COLUMN_PATH].at) {
         g_autofree char *path = skep_bytes_to_text(row[COLUMN_PATH]);
@@ -139,9 +147,13 @@ static bool replay_parquet(const SkepReadContext *context, const SkepFolderFile 
         return false;
     if (footer.rows > MAX_COUNTED_FILES)
         replay->rows = SKEP_ROWS_UNKNOWN;
-    for (gint64 i = 0; i < footer.rows && (!replay->schema || is_counting(replay)); i++) {
+    replay->budget = MIN(file->size, G_MAXINT32) * MAX_CHECKPOINT_EXPANSION;
+    SkepParquetColumn *schemas = columns->pdata[COLUMN_SCHEMA];
+    for (gint64 i = 0; i < footer.rows && ((schemas && !replay->schema) || is_counting(replay)); i++) {
         if (!replay_row(columns, replay, error))
             return false;
+        if (schemas && !is_counting(replay))
+            i += skep_parquet_column_skip_nulls(schemas);
     }
     return true;
 }
@@ -226,6 +238,8 @@ static bool replay_log(const SkepReadContext *context, const GPtrArray *plan, Re
 
 static SkepType *parse_schema(const char *text, GError **error)
 {
+    if (!skep_json_check_size(text, strlen(text), error))
+        return NULL;
     g_autoptr(json_t) json = json_loads(text, JSON_ALLOW_NUL, NULL);
     g_autoptr(GError) cause = NULL;
     g_autoptr(SkepType) schema = skep_type_from_spark(json, &cause);

@@ -93,6 +93,8 @@ char *skep_folder_read_text(const SkepReadContext *context, const SkepFolderFile
 
 static json_t *parse_object(const char *text, size_t length, GError **error)
 {
+    if (!skep_json_check_size(text, length, error))
+        return NULL;
     g_autoptr(json_t) json = json_loadb(text, length, JSON_ALLOW_NUL, NULL);
     if (!json_is_object(json))
         return skep_fail_null(error, SKEP_ERROR_DAMAGED,

@@ -33,7 +33,7 @@ static SkepType *struct_type(const json_t *fields, int depth)
     g_autoptr(SkepType) type = skep_type_new(SKEP_TYPE_STRUCT);
     for (size_t i = 0; i < json_array_size(fields); i++) {
         const json_t *field = json_array_get(fields, i);
-        const char *name = skep_json_text(field, "name");
+        g_autofree char *name = skep_json_dup_text(field, "name");
         SkepType *field_type = name ? to_type(json_object_get(field, "type"), depth + 1) : NULL;
         if (!field_type)
             return NULL;
@@ -110,6 +110,23 @@ static const SkepFolderFile *find_newest(const SkepFolderFiles *files, const cha
     return newest;
 }
 
+/* Where files are named v12.metadata.json, making the file is the commit. The hint follows if the writer gets so far,
+ * so Iceberg reads on from it until a number is missing. */
+static const SkepFolderFile *last_successor(const SkepFolderFiles *files, const SkepFolderFile *file)
+{
+    static const char *const endings[] = {".metadata.json", ".gz.metadata.json", ".metadata.json.gz"};
+    for (size_t i = 0; *file->path == 'v' && i < G_N_ELEMENTS(endings);) {
+        g_autofree char *name =
+            g_strdup_printf("v%" G_GUINT64_FORMAT "%s", (guint64)version_of(file->path) + 1, endings[i++]);
+        const SkepFolderFile *next = skep_folder_find(files, name);
+        if (next && version_of(next->path) > version_of(file->path)) {
+            file = next;
+            i = 0;
+        }
+    }
+    return file;
+}
+
 static const SkepFolderFile *choose_metadata(const SkepReadContext *context, const SkepFolderFiles *files,
                                              GError **error)
 {
@@ -123,7 +140,8 @@ static const SkepFolderFile *choose_metadata(const SkepReadContext *context, con
     if (!hint_file || hint_file->size == 0)
         return find_newest(files, NULL, error);
     g_autofree char *hint = skep_folder_read_text(context, hint_file, error);
-    return hint ? find_newest(files, g_strstrip(hint), error) : NULL;
+    const SkepFolderFile *hinted = hint ? find_newest(files, g_strstrip(hint), error) : NULL;
+    return hinted ? last_successor(files, hinted) : NULL;
 }
 
 /* The member of the array at `list` whose `id_key` is the metadata's `current_key`. */

@@ -270,6 +270,17 @@ bool skep_parquet_column_next(SkepParquetColumn *column, SkepBytes *out_value, G
     return (!out_value->failed && !column->levels.in.failed) || skep_declared_corrupt(error, "Parquet page");
 }
 
+gint64 skep_parquet_column_skip_nulls(SkepParquetColumn *column)
+{
+    Runs *levels = &column->levels;
+    if (levels->is_packed || levels->value == column->leaf.defined_level)
+        return 0;
+    gint64 count = MIN((gint64)levels->left, column->rows_left);
+    levels->left -= (guint64)count;
+    column->rows_left -= count;
+    return count;
+}
+
 SkepParquetColumn *skep_parquet_column_open(SkepSource *source, const SkepParquetFooter *footer, const char *path,
                                             GError **error)
 {

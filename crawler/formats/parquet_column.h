@@ -14,3 +14,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SkepParquetColumn, skep_parquet_column_free)
 
 /* Lends the next row's bytes until the next call; their `at` is NULL for a null. Reading past the end is DAMAGED. */
 bool skep_parquet_column_next(SkepParquetColumn *column, SkepBytes *out_value, GError **error);
+
+/* Passes over the rest of a run of nulls, if the column stands in one, and returns how many rows that was. */
+gint64 skep_parquet_column_skip_nulls(SkepParquetColumn *column);

@@ -2,6 +2,8 @@
 
 #include "crawler/formats/format.h"
 
+#define MAX_HARMLESS_NOTES 200
+
 static void clear_note(gpointer note)
 {
     g_free(((SkepNote *)note)->text);
@@ -21,7 +23,9 @@ void skep_notes_add(SkepNotes *notes, SkepEngines fails, SkepEngines misreads, c
     g_autofree char *raw = g_strdup_vprintf(format, arguments);
     va_end(arguments);
 
-    g_autofree char *text = g_utf8_make_valid(raw, -1);
+    bool spare = !fails && !misreads && notes->len >= MAX_HARMLESS_NOTES;
+    g_autofree char *text =
+        g_utf8_make_valid(spare ? "further warnings that stop no engine from reading it are left out" : raw, -1);
     for (unsigned i = 0; i < notes->len; i++) {
         if (g_str_equal(skep_note_at(notes, i)->text, text))
             return;

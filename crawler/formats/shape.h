@@ -28,7 +28,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SkepNotes, g_array_unref)
 
 SkepNotes *skep_notes_new(void);
 
-/* Does nothing if a note with this text is there. */
+/* Does nothing if a note with this text is there. After some hundreds, those that name no engine become one. */
 void skep_notes_add(SkepNotes *notes, SkepEngines fails, SkepEngines misreads, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 

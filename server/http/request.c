@@ -90,6 +90,8 @@ json_t *skep_request_parse_json(const SkepRequest *request, GError **error)
     /* Windows editors put a byte order mark in front of a file that is then sent as it is. */
     static const char mark[] = "\xEF\xBB\xBF";
     size_t skipped = g_str_has_prefix(request->body->str, mark) ? strlen(mark) : 0;
+    if (!skep_json_check_size(request->body->str, request->body->len, error))
+        return NULL;
     json_error_t cause;
     json_t *json = json_loadb(request->body->str + skipped, request->body->len - skipped,
                               JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &cause);

@@ -4,7 +4,6 @@ import bz2
 import gzip
 import itertools
 import json
-import re
 import struct
 import sys
 import zlib
@@ -21,8 +20,7 @@ from thrift.transport.TTransport import TMemoryBuffer
 
 from formats import files
 from formats.text_cases import CASES
-from support.environment import ROOT
-from support.thrift_samples import sample
+from support.thrift_samples import sample, served_methods
 
 LARGEST_SEED = 8192
 
@@ -78,8 +76,7 @@ def as_bytes(seed):
 
 
 def thrift_messages(protocol, suffix, kind):
-    page = (ROOT / "docs/thrift-methods.md").read_text().partition("## Refused")[0]
-    for number, name in enumerate(sorted(set(re.findall(r"`(\w+)`", page)))):
+    for number, name in enumerate(served_methods()):
         if struct_type := getattr(service, f"{name}_{suffix}", None):
             buffer = TMemoryBuffer()
             out = protocol(buffer)
@@ -183,7 +180,9 @@ def lakes():
     yield folder({"2024/02/29/a.json": '{"a":{"b":1}}\n', "2024/03/01/a.json": '{"a":{"B":[2.5]},"c":null}\n'})
     yield folder({"k=1/a.xml": "<r><row id='1'><v>2</v></row><row/></r>", "k=2/a.xml": "<r><row><w/></row><row/></r>"})
     for write in (small_parquet, files.orc):
-        yield folder({"k=1/a": write({"id": COLUMNS["id"], "v": [[1]]}), "k=2/a": write({"id": [1.5], "v": [["x"]]})})
+        yield folder(
+            {"k=1/a": write({"id": COLUMNS["id"], "v": [[1], []]}), "k=2/a": write({"id": [1.5], "v": [["x"]]})}
+        )
     for first, second in itertools.pairwise(AVRO_SCHEMAS):
         wider = {**first, "fields": first["fields"] + [{"name": "inner", "type": {**second, "name": "w"}}]}
         yield folder({"a.avro": files.avro(first, []), "b.avro": files.avro(wider, [])})

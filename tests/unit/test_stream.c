@@ -1,9 +1,11 @@
 #include <bzlib.h>
 #include <lz4.h>
+#include <malloc.h>
 #include <snappy-c.h>
 #include <zlib.h>
 #include <zstd.h>
 
+#include "crawler/formats/decompress.h"
 #include "crawler/formats/lzo.h"
 #include "crawler/formats/stream.h"
 #include "tests/unit/scratch_files.h"
@@ -191,7 +193,17 @@ static void lzo_repeats_earlier_output(void)
     }
 }
 
+static void test_memory_follows_a_block_and_not_its_stated_size(void)
+{
+    for (SkepAlgorithm algorithm = SKEP_ALGORITHM_NONE; algorithm <= SKEP_ALGORITHM_LZO; algorithm++) {
+        g_autoptr(GByteArray) out = g_byte_array_new();
+        skep_decompress(algorithm, skep_bytes("\3\10abc", 5), 250 << 20, out, NULL);
+        CU_ASSERT(malloc_usable_size(out->data) < 1 << 20);
+    }
+}
+
 CU_TestInfo unit_tests[] = {
+    {"memory follows a block and not its stated size", test_memory_follows_a_block_and_not_its_stated_size},
     {"members read as one, in pieces of any size", members_read_as_one_in_pieces_of_any_size},
     {"a file cut inside a member is damaged", a_file_cut_inside_a_member_is_damaged},
     {"other content passes through", other_content_passes_through},

@@ -8,7 +8,7 @@ typedef struct {
     SkepLinePattern *pattern;
     GString *regex;
     bool grok;
-    const char *custom_patterns;
+    GHashTable *custom_patterns;
     unsigned references;
 } Rewrite;
 
@@ -22,15 +22,24 @@ static void open_column(Rewrite *out, char *name, SkepType *type)
     g_string_append_c(out->regex, '(');
 }
 
-static char *find_grok(const char *custom_patterns, const char *name)
+/* Each line is a name and its pattern. The first line for a name counts. */
+static GHashTable *index_custom_patterns(const char *text)
 {
-    g_auto(GStrv) lines = g_strsplit_set(custom_patterns ? custom_patterns : "", "\r\n", -1);
-    for (char **line = lines; *line; line++) {
-        const char *text = g_strchug(*line);
-        if (g_str_has_prefix(text, name) && g_ascii_isspace(text[strlen(name)]))
-            return g_strchug(g_strdup(text + strlen(name)));
+    GHashTable *patterns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_auto(GStrv) lines = g_strsplit_set(text ? text : "", "\r\n", -1);
+    for (guint i = g_strv_length(lines); i-- > 0;) {
+        const char *line = g_strchug(lines[i]);
+        size_t length = strcspn(line, " \t\f");
+        if (line[length])
+            g_hash_table_replace(patterns, g_strndup(line, length), g_strchug(g_strdup(line + length)));
     }
-    return g_strdup(skep_grok_find(name));
+    return patterns;
+}
+
+static const char *find_grok(GHashTable *custom_patterns, const char *name)
+{
+    const char *custom = g_hash_table_lookup(custom_patterns, name);
+    return custom ? custom : skep_grok_find(name);
 }
 
 static bool expand_reference(Rewrite *out, const char **at, unsigned depth, GError **error)
@@ -40,7 +49,7 @@ static bool expand_reference(Rewrite *out, const char **at, unsigned depth, GErr
         return skep_fail(error, SKEP_ERROR_INVALID_INPUT, "a %%{ is never closed");
     g_autofree char *reference = g_strndup(*at + 2, (gsize)(end - *at - 2));
     g_auto(GStrv) parts = g_strsplit(reference, ":", 3);
-    g_autofree char *body = parts[0] && *parts[0] ? find_grok(out->custom_patterns, parts[0]) : NULL;
+    const char *body = parts[0] && *parts[0] ? find_grok(out->custom_patterns, parts[0]) : NULL;
     if (!body)
         return skep_fail(error, SKEP_ERROR_INVALID_INPUT, "%%{%s} names no built-in or custom pattern", reference);
     if (depth == MAX_GROK_DEPTH || ++out->references > MAX_GROK_REFERENCES)
@@ -170,7 +179,8 @@ static SkepLinePattern *make_pattern(const char *text, bool grok, const char *cu
     g_autoptr(SkepLinePattern) pattern = g_new0(SkepLinePattern, 1);
     pattern->names = g_ptr_array_new_with_free_func(g_free);
     pattern->types = g_ptr_array_new_with_free_func((GDestroyNotify)skep_type_free);
-    Rewrite out = {pattern, g_string_new(NULL), grok, custom_patterns, 0};
+    g_autoptr(GHashTable) custom = index_custom_patterns(custom_patterns);
+    Rewrite out = {pattern, g_string_new(NULL), grok, custom, 0};
     bool valid = rewrite(&out, text, 0, error);
     if (grok) /* spaces at the end of a line are no reason not to match */
         g_string_append(g_string_prepend(out.regex, "(?:"), ")[ \\t]*");

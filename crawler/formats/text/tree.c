@@ -75,9 +75,18 @@ SkepNode *skep_node_find(const SkepNode *parent, const char *name, size_t length
     return child;
 }
 
+static unsigned count_spellings(const SkepNode *node)
+{
+    unsigned count = 0;
+    for (; node; node = node->next_spelling)
+        count++;
+    return count;
+}
+
 SkepNode *skep_tree_add_child(SkepTree *tree, SkepNode *parent, const char *name, size_t length, GError **error)
 {
     static const size_t max_name_length = 1024;
+    static const unsigned max_spellings = 100;
     if (parent == tree->root && skep_node_child_count(parent) == SKEP_TEXT_MAX_COLUMNS)
         return skep_fail_null(error, SKEP_ERROR_LIMIT,
                               "its records have more than the limit of %d different keys; if the keys are ids, move "
@@ -90,13 +99,17 @@ SkepNode *skep_tree_add_child(SkepTree *tree, SkepNode *parent, const char *name
     if (length > max_name_length)
         return skep_fail_null(error, SKEP_ERROR_LIMIT, "a key is longer than the limit of %zu bytes; shorten it",
                               max_name_length);
+    SkepNode *first = find_first_spelling(parent, name, length);
+    if (count_spellings(first) == max_spellings)
+        return skep_fail_null(
+            error, SKEP_ERROR_LIMIT,
+            "a key has more than the limit of %u spellings that differ only in case; spell it one way", max_spellings);
     if (!parent->children) {
         parent->children = g_ptr_array_new();
         parent->index = g_hash_table_new(hash_name, same_name_in_any_case);
     }
 
     SkepNode *child = new_node(tree, name, length);
-    SkepNode *first = find_first_spelling(parent, name, length);
     if (first) {
         child->first_spelling = first;
         child->next_spelling = first->next_spelling;

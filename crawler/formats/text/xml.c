@@ -15,6 +15,9 @@
 /* expat holds a tag or comment in one piece. */
 #define MAX_SILENT_BYTES SKEP_TEXT_MAX_PIECE
 
+/* expat goes through those of a DTD at every element. */
+#define MAX_DECLARED_ATTRIBUTES 1000
+
 typedef struct {
     SkepNode *node;
     SkepNode **expected;
@@ -33,6 +36,7 @@ typedef struct {
     GString *scratch;
     gint64 rows;
     gint64 events;
+    unsigned declared_attributes;
     GError *error;
 } Scan;
 
@@ -168,6 +172,18 @@ static void XMLCALL on_entity(void *data, G_GNUC_UNUSED const XML_Char *name, G_
     XML_StopParser(scan->parser, XML_FALSE);
 }
 
+static void XMLCALL on_declared_attribute(void *data, G_GNUC_UNUSED const XML_Char *element,
+                                          G_GNUC_UNUSED const XML_Char *name, G_GNUC_UNUSED const XML_Char *type,
+                                          G_GNUC_UNUSED const XML_Char *fallback, G_GNUC_UNUSED int is_required)
+{
+    Scan *scan = data;
+    if (++scan->declared_attributes <= MAX_DECLARED_ATTRIBUTES || scan->error)
+        return;
+    g_set_error(&scan->error, SKEP_ERROR, SKEP_ERROR_LIMIT,
+                "its DTD declares more than the limit of %d attributes; remove the DTD", MAX_DECLARED_ATTRIBUTES);
+    XML_StopParser(scan->parser, XML_FALSE);
+}
+
 /* Where Windows-1252 differs from Latin-1 it has no characters that names are made of. */
 static int XMLCALL on_unknown_encoding(G_GNUC_UNUSED void *data, const XML_Char *name, XML_Encoding *encoding)
 {
@@ -189,6 +205,7 @@ static void start_scan(Scan *scan, const SkepTextInput *input, const char *row_t
     XML_SetElementHandler(scan->parser, on_start, on_end);
     XML_SetCharacterDataHandler(scan->parser, on_text);
     XML_SetEntityDeclHandler(scan->parser, on_entity);
+    XML_SetAttlistDeclHandler(scan->parser, on_declared_attribute);
     XML_SetUnknownEncodingHandler(scan->parser, on_unknown_encoding, NULL);
 }
 

@@ -93,6 +93,8 @@ static bool read_unwrapped(const json_t *message, SkepChanges *changes, GError *
 
 static json_t *parse(const char *text, const char *name, GError **error)
 {
+    if (!skep_json_check_size(text, strlen(text), error))
+        return NULL;
     json_error_t cause;
     json_t *json = json_loads(text, 0, &cause);
     return json ? json : skep_fail_null(error, SKEP_ERROR_INVALID_INPUT, "%s is not JSON: %s", name, cause.text);

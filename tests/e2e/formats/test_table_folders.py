@@ -63,13 +63,19 @@ def test_iceberg_newest_metadata(skep, tmp_path):
     for table in "numbered", "hinted":
         iceberg_metadata(tmp_path / table, "v9.metadata.json", "nine")
         iceberg_metadata(tmp_path / table, "v10.gz.metadata.json", "ten")
+    # Iceberg writes its hint after the commit, if it can, and so reads on from there until a number is missing.
     put(tmp_path / "hinted/metadata/version-hint.text", "9\n")
+    iceberg_metadata(tmp_path / "hinted", "v12.metadata.json", "twelve")
+    iceberg_metadata(tmp_path / "chosen", "00001-a.metadata.json", "a\0z")
+    iceberg_metadata(tmp_path / "chosen", "00002-b.metadata.json", "b")
+    put(tmp_path / "chosen/metadata/version-hint.text", "00001-a")
     iceberg_metadata(tmp_path / "copied", "v1.metadata.json", "one", location="file:///somewhere/else")
     put(tmp_path / "plain/metadata/data.parquet", parquet({"id": [1]}))
 
     found = infer(skep, tmp_path)
     assert found.columns("numbered") == {"ten": "array<decimal(9,2)>"}
-    assert found.columns("hinted") == {"nine": "array<decimal(9,2)>"}
+    assert found.columns("hinted") == {"ten": "array<decimal(9,2)>"}
+    assert list(found.columns("chosen")) == ["a\ufffdz"]
     assert "/somewhere/else" in found.warnings("copied") and "places it" not in found.warnings("hinted")
     assert found.tables["metadata"]["format"] == "parquet"
 
