@@ -85,6 +85,7 @@ def clean_root():
     with scratch_directory() as home:
         subprocess.run(["cp", "--archive", "--reflink=auto", pristine(), home / "root"], check=True)
         root = Root(home / "root")
+        (root / "/etc/dpkg/dpkg.cfg.d/quick").write_text("force-unsafe-io\n")
         # A site's own authorities, which its mirrors may need.
         authorities = "/usr/local/share/ca-certificates"
         shutil.copytree(authorities, root / authorities, dirs_exist_ok=True)

@@ -20,7 +20,7 @@ def shell(package):
         shutil.copy(package, root / "/root/skep.deb")
         # Once booted, it has no network.
         root.run("apt-get update; apt-get install -y systemd; apt-get install -y --download-only /root/skep.deb")
-        spark = (f"--bind-ro={peer('trino/lib/jvm')}/../..:/opt/conda", f"--bind-ro={spark_jars()}:/opt/jars")
+        spark = (f"--bind-ro={peer('trino')}:/opt/conda", f"--bind-ro={spark_jars().parent}:/opt/spark")
         with root.booted(*spark) as booted:
             yield booted
 
@@ -32,7 +32,13 @@ def test_lintian_has_no_complaint(package):
 def test_the_server_answers_as_soon_as_apt_returns(shell):
     output = shell("apt-get install -y ./skep.deb; skep databases; systemctl is-enabled skep")
     assert re.search(r"^default .*/var/lib/skep/warehouse", output, re.MULTILINE)
-    assert shell("stat -c %U /proc/$(systemctl show --value -p MainPID skep)") == "skep\n"
+
+
+def test_the_server_is_confined(shell):
+    process = "/proc/$(systemctl show --value -p MainPID skep)"
+    assert shell(f"stat -c %U {process}") == "skep\n"
+    assert {"NoNewPrivs:\t1", "Seccomp:\t2"} <= set(shell(f"cat {process}/status").splitlines())
+    assert "Read-only file system" in shell(f"touch {process}/root/etc/x", status=1)
 
 
 def test_any_user_crawls_their_own_files(shell):
@@ -42,15 +48,15 @@ def test_any_user_crawls_their_own_files(shell):
 
 
 def test_spark_writes_and_drops_a_table_once_its_user_is_in_the_group(shell):
-    def spark(statements, status=0):
-        java = (
-            f"/opt/conda/lib/jvm/bin/java {' '.join(QUICK_START)} -cp '/opt/jars/*' org.apache.spark.deploy.SparkSubmit"
-        )
-        options = "--properties-file spark.conf --conf spark.ui.enabled=false --master 'local[1]'"
-        driver = "--class org.apache.spark.sql.hive.thriftserver.SparkSQLCLIDriver spark-internal"
-        script = "skep engines spark >spark.conf; echo spark.hadoop.fs.permissions.umask-mode=007 >>spark.conf"
-        script += f"; SPARK_LOCAL_IP=127.0.0.1 SPARK_LOCAL_HOSTNAME=localhost {java} {options} {driver} -S"
-        return shell(f'{script} -e "{statements}"', user="ann", status=status)
+    def spark(statements):
+        script = f"""
+            export JAVA_HOME=/opt/conda/lib/jvm SPARK_HOME=/opt/spark SPARK_LOCAL_IP=127.0.0.1
+            export SPARK_LOCAL_HOSTNAME=localhost JAVA_TOOL_OPTIONS='{" ".join(QUICK_START)}'
+            skep engines spark >spark.conf
+            echo spark.hadoop.fs.permissions.umask-mode=007 >>spark.conf
+            /opt/spark/bin/spark-sql --properties-file spark.conf -c spark.ui.enabled=false -S -e "{statements}"
+        """
+        return shell(script, user="ann")
 
     shell("ls /var/lib/skep/warehouse", user="ann", status=2)
     shell("adduser ann skep")
