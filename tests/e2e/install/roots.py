@@ -42,8 +42,8 @@ class Root:
 
     def command(self, *options, variables=None):
         """systemd-nspawn, up to the program that it should run. The network is the host's."""
-        # Without its lock, several may run on one root, as containers do on one image.
-        argv = ["env", "SYSTEMD_NSPAWN_LOCK=0"]
+        # Without its lock, several may run on one root, as containers do on one image. /tmp is the root's own.
+        argv = ["env", "SYSTEMD_NSPAWN_LOCK=0", "SYSTEMD_NSPAWN_TMPFS_TMP=0"]
         argv += ["systemd-nspawn", "--quiet", "--register=no", "--keep-unit", "--link-journal=no", "--timezone=off"]
         argv += ["--resolv-conf=copy-host", "--console=pipe", f"--machine={unique_name('skep')}", "-D", self.path]
         settings = VARIABLES | (variables or {})

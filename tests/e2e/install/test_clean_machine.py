@@ -11,7 +11,7 @@ from support.process import free_port
 pytestmark = [pytest.mark.long, pytest.mark.timeout(7200)]
 
 # Set the variable to nothing to run them all.
-FEW_TESTS = "tests/e2e/test_quickstart.py tests/e2e/serve/test_command_line.py"
+FEW_TESTS = "tests/e2e/test_quickstart.py tests/e2e/install/test_installed.py"
 TESTS = os.environ.get("CLEAN_MACHINE_TESTS", FEW_TESTS)
 
 
