@@ -34,7 +34,11 @@ class Block:
 
     @property
     def runs(self):
-        return self.language == "sh" and not self.mark
+        return self.language in ("sh", "python") and not self.mark
+
+    @property
+    def commands(self):
+        return self.code if self.language == "sh" else f"python <<'END_OF_BLOCK'\n{self.code}END_OF_BLOCK\n"
 
 
 def text_of(page):

@@ -4,9 +4,10 @@ import re
 
 import pytest
 
-from manual.pages import PAGES, Reader, blocks_of, prose_of
+from manual.pages import PAGES, Reader, blocks_of, prose_of, text_of
 from support.environment import ROOT
 from support.help import commands, flags_of, mistakes_in
+from support.printed import printed_settings
 
 COMMAND = r"(\$ |\w+=\S+ )*(skep|sudo|curl|aws|export|cd|cmake|docker|psql|pg_dump|openssl|(scripts|build)/\w+)( |$)"
 # What would change this machine, or reach another.
@@ -17,7 +18,7 @@ READMES = [str(path.relative_to(ROOT)) for path in (*ROOT.glob("[cst]*/README.md
 
 @pytest.mark.parametrize("page", [page for page in PAGES if any(block.runs for block in blocks_of(page))])
 def test_the_commands_run(page, start_server, scratch, request):
-    script = "".join(block.code for block in blocks_of(page) if block.runs)
+    script = "".join(block.commands for block in blocks_of(page) if block.runs)
     assert not re.search(FORBIDDEN, script), "mark that block as not run"
     reader = Reader(start_server("--crawl-root", scratch), scratch)
     if "s3://bucket/" in script:
@@ -54,6 +55,25 @@ def test_the_commands_and_flags_named_in_the_text_exist(page):
     own = {flag for command in commands() for flag in flags_of(command)} | {"--help", "--version"}
     named = {re.sub("^--no-", "--", flag) for flag in re.findall(r"`(--[a-z][\w-]+)", prose)}
     assert not named - own - FLAGS_OF_OTHER_PROGRAMS
+
+
+def test_the_config_files_are_valid(skep, scratch):
+    shown = [block.code for page in PAGES for block in blocks_of(page) if block.language == "ini"]
+    assert shown
+    for text in shown:
+        if "[Service]" not in text:
+            (scratch / "skep.conf").write_text(text)
+            skep("settings", "--config", scratch / "skep.conf")
+
+
+@pytest.mark.parametrize("engine_name", ["spark", "trino"])
+def test_the_engines_page_has_the_settings_that_skep_prints(engine_name):
+    printed = printed_settings(engine_name, "thrift://127.0.0.1:9083", "/var/lib/skep/warehouse")
+    page = text_of("docs/engines.md")
+    assert printed
+    for name, value in printed.items():
+        depends_on_the_site = name.endswith(("endpoint", "region", "warehouse.dir"))
+        assert (name if depends_on_the_site else f"{name}={value}") in page
 
 
 def anchors_of(page):

@@ -19,7 +19,7 @@ def test_from_files_to_rows(page, engine_name, server, scratch, request):
     printed, queries = "", 0
     for block in blocks_of(page):
         if block.runs:
-            printed = reader.types(block.code)
+            printed = reader.types(block.commands)
         elif block.language == "text":
             assert set(block.code.splitlines()) <= set(printed.replace(str(scratch), "...").splitlines())
         elif block.language == "sql":
