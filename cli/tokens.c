@@ -16,7 +16,9 @@ static bool create_token(SkepCatalog *catalog, gconstpointer data, GError **erro
         skep_print_json(made);
         return true;
     }
-    fprintf(stderr, "This %s token is shown only once. Every HTTP request now needs a token or a key.\n",
+    fprintf(stderr,
+            "This %s token is shown only once. Every HTTP request now needs a token or a key, and so do other users of "
+            "the Thrift port.\n",
             skep_credential_rights(admin));
     puts(token);
     return true;
@@ -66,7 +68,7 @@ const SkepCommand skep_command_tokens_create = {
     .min_operands = 1,
     .max_operands = 1,
     .scopes = "tokens rights",
-    .summary = "Make a token for the HTTP port",
+    .summary = "Make a token, which opens both ports",
     .examples = "export SKEP_TOKEN=$(skep tokens create ann --admin)\n"
                 "skep tokens create dashboard --data-dir /var/lib/skep\n",
     .run = run_create,

@@ -65,6 +65,8 @@ const SkepSetting skep_setting_table[] = {
      .max = CENTURY},
     {"versions-kept", "serve", SKEP_SETTING_INTEGER, "N", "100", "How many versions of a table outlive their events",
      .min = 1, .max = G_MAXINT},
+    {"secret-reader", "serve", SKEP_SETTING_LIST, "NAME", NULL,
+     "A read-only token or key that is shown the secrets in parameters, through Thrift and Glue"},
     {"admin-user", "serve", SKEP_SETTING_LIST, "NAME", NULL, "A user who is given the role admin at each start"},
     {"lock-timeout", "serve", SKEP_SETTING_DURATION, "TIME", "5m", "How long a lock lives without a heartbeat",
      .min = SECOND, .max = CENTURY},

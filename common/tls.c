@@ -63,47 +63,64 @@ static gnutls_datum_t datum_of(char *text)
     return (gnutls_datum_t){(unsigned char *)text, (unsigned)strlen(text)};
 }
 
-static gnutls_x509_crt_t parse_certificate(const gnutls_datum_t *der)
-{
-    gnutls_x509_crt_t certificate = NULL;
-    gnutls_x509_crt_init(&certificate);
-    gnutls_x509_crt_import(certificate, der, GNUTLS_X509_FMT_DER);
-    return certificate;
-}
+/* A certificate's chain and key, on their way into a keyring. */
+typedef struct {
+    gnutls_x509_crt_t *chain;
+    unsigned length;
+    gnutls_x509_privkey_t key;
+} Identity;
 
-static bool check_expiry(const Keyring *keyring, const char *path, GError **error)
+static void identity_clear(Identity *identity)
 {
-    gnutls_datum_t der = {0};
-    gnutls_certificate_get_crt_raw(keyring->credentials, 0, 0, &der);
-    gnutls_x509_crt_t certificate = parse_certificate(&der);
-    time_t expiry = gnutls_x509_crt_get_expiration_time(certificate);
-    gnutls_x509_crt_deinit(certificate);
+    for (unsigned i = 0; identity->chain && i < identity->length; i++)
+        gnutls_x509_crt_deinit(identity->chain[i]);
+    gnutls_free(identity->chain);
+    gnutls_x509_privkey_deinit(identity->key);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Identity, identity_clear)
+
+static bool read_chain(const char *path, Identity *identity, GError **error)
+{
+    g_autofree char *text = read_pem(path, "certificate", "CERTIFICATE-----", error);
+    if (!text)
+        return false;
+    const gnutls_datum_t pem = datum_of(text);
+    int status = gnutls_x509_crt_list_import2(&identity->chain, &identity->length, &pem, GNUTLS_X509_FMT_PEM, 0);
+    if (status < 0)
+        return skep_fail(error, SKEP_ERROR_INVALID_INPUT, "the certificate %s is damaged: %s", path,
+                         gnutls_strerror(status));
+    time_t expiry = gnutls_x509_crt_get_expiration_time(identity->chain[0]);
     if (expiry > time(NULL))
         return true;
     g_autoptr(GDateTime) when = g_date_time_new_from_unix_utc(expiry);
-    g_autofree char *text = g_date_time_format_iso8601(when);
-    return skep_fail(error, SKEP_ERROR_INVALID_INPUT, "the certificate %s expired at %s", path, text);
+    g_autofree char *date = g_date_time_format_iso8601(when);
+    return skep_fail(error, SKEP_ERROR_INVALID_INPUT, "the certificate %s expired at %s", path, date);
+}
+
+static bool read_key(const char *path, Identity *identity, GError **error)
+{
+    g_autofree char *text = read_pem(path, "private key", "PRIVATE KEY-----", error);
+    if (!text)
+        return false;
+    if (strstr(text, "ENCRYPTED PRIVATE KEY") || strstr(text, ",ENCRYPTED"))
+        return skep_fail(error, SKEP_ERROR_INVALID_INPUT, "the key %s has a passphrase; 'openssl pkey' removes it",
+                         path);
+    const gnutls_datum_t pem = datum_of(text);
+    gnutls_x509_privkey_init(&identity->key);
+    int status = gnutls_x509_privkey_import(identity->key, &pem, GNUTLS_X509_FMT_PEM);
+    return status >= 0 ||
+           skep_fail(error, SKEP_ERROR_INVALID_INPUT, "the key %s is damaged: %s", path, gnutls_strerror(status));
 }
 
 static bool load_identity(const SkepTls *tls, Keyring *keyring, GError **error)
 {
-    g_autofree char *certificate = read_pem(tls->certificate, "certificate", "CERTIFICATE-----", error);
-    g_autofree char *key = certificate ? read_pem(tls->key, "private key", "PRIVATE KEY-----", error) : NULL;
-    if (!key)
+    g_auto(Identity) identity = {0};
+    if (!read_chain(tls->certificate, &identity, error) || !read_key(tls->key, &identity, error))
         return false;
-    if (strstr(key, "ENCRYPTED PRIVATE KEY") || strstr(key, ",ENCRYPTED"))
-        return skep_fail(error, SKEP_ERROR_INVALID_INPUT, "the key %s has a passphrase; 'openssl pkey' removes it",
-                         tls->key);
-    const gnutls_datum_t chain = datum_of(certificate);
-    const gnutls_datum_t secret = datum_of(key);
-    int status = gnutls_certificate_set_x509_key_mem(keyring->credentials, &chain, &secret, GNUTLS_X509_FMT_PEM);
-    if (status == GNUTLS_E_CERTIFICATE_KEY_MISMATCH)
-        return skep_fail(error, SKEP_ERROR_INVALID_INPUT, "the key %s does not belong to the certificate %s", tls->key,
-                         tls->certificate);
-    if (status < 0)
-        return skep_fail(error, SKEP_ERROR_INVALID_INPUT, "the certificate %s or its key %s is damaged: %s",
-                         tls->certificate, tls->key, gnutls_strerror(status));
-    return check_expiry(keyring, tls->certificate, error);
+    return gnutls_certificate_set_x509_key(keyring->credentials, identity.chain, (int)identity.length, identity.key) >=
+               0 ||
+           skep_fail(error, SKEP_ERROR_INVALID_INPUT, "the key %s does not belong to the certificate %s", tls->key,
+                     tls->certificate);
 }
 
 static bool load_authorities(const char *path, Keyring *keyring, GError **error)
@@ -279,7 +296,9 @@ char *skep_tls_peer_name(const SkepTlsStream *stream)
     const gnutls_datum_t *chain = gnutls_certificate_get_peers(stream->session, NULL);
     if (!chain)
         return NULL;
-    gnutls_x509_crt_t certificate = parse_certificate(chain);
+    gnutls_x509_crt_t certificate = NULL;
+    gnutls_x509_crt_init(&certificate);
+    gnutls_x509_crt_import(certificate, chain, GNUTLS_X509_FMT_DER);
     char name[256];
     size_t size = sizeof name;
     bool found = gnutls_x509_crt_get_dn_by_oid(certificate, GNUTLS_OID_X520_COMMON_NAME, 0, 0, name, &size) == 0;

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "common/location.h"
+#include "server/access/ports.h"
+#include "server/listener.h"
 
 /* No bucket may have this name, so it has no section of its own and shows what the AWS_* variables say. */
 #define ANY_BUCKET "s3://any_bucket/"
@@ -82,12 +84,54 @@ static void add_property(GString *text, const char *prefix, const char *key, con
     g_string_append_printf(text, "%s%s=%s\n", prefix, key, escaped->str);
 }
 
+static bool needs_credentials(const SkepSettings *settings)
+{
+    return skep_port_thrift_trust(settings, skep_listener_names_loopback(settings, "thrift")) == SKEP_HMS_TRUST_NOBODY;
+}
+
+static void secure_spark(GString *text, const SkepSettings *settings)
+{
+    static const char prefix[] = "spark.hadoop.hive.metastore.";
+    if (skep_port_has_tls(settings, "thrift")) {
+        g_string_append(text, "# Make the store with: keytool -importcert -file ca.pem -keystore "
+                              "/etc/skep/truststore.p12 -storepass changeit\n");
+        add_property(text, prefix, "use.SSL", "true");
+        add_property(text, prefix, "truststore.path", "/etc/skep/truststore.p12");
+        add_property(text, prefix, "truststore.password", "changeit");
+    }
+    if (!needs_credentials(settings))
+        return;
+    g_string_append(text, "# Spark's built-in Hive client cannot log in. Give the driver a token in SKEP_TOKEN.\n");
+    add_property(text, "spark.sql.hive.metastore.", "version", "4.0.1");
+    add_property(text, "spark.sql.hive.metastore.", "jars", "maven");
+    add_property(text, prefix, "client.auth.mode", "PLAIN");
+    /* Hive takes the password from the setting that has the user's name. */
+    add_property(text, prefix, "client.plain.username", "skep.token");
+    add_property(text, "spark.hadoop.", "skep.token", "${env.SKEP_TOKEN}");
+}
+
+static void secure_trino(GString *text, const SkepSettings *settings)
+{
+    static const char prefix[] = "hive.metastore.thrift.client.ssl.";
+    if (skep_port_has_tls(settings, "thrift")) {
+        add_property(text, prefix, "enabled", "true");
+        add_property(text, prefix, "trust-certificate", "/etc/skep/ca.pem");
+    }
+    if (skep_settings_text(settings, "thrift-client-ca")) {
+        g_string_append(text, "# A key, then a certificate whose common name is that of a token.\n");
+        add_property(text, prefix, "key", "/etc/skep/trino.pem");
+    } else if (needs_credentials(settings)) {
+        g_string_append(text, "# Trino logs in only with a certificate: give skep --thrift-client-ca.\n");
+    }
+}
+
 static void write_spark(GString *text, const SkepEngineSetup *setup, const GPtrArray *stores)
 {
     add_property(text, "spark.sql.", "catalogImplementation", "hive");
     add_property(text, "spark.hadoop.hive.", "metastore.uris", setup->thrift_uri);
     add_property(text, "spark.sql.", "warehouse.dir", setup->warehouse);
     add_property(text, "spark.hadoop.hive.", "exec.dynamic.partition.mode", "nonstrict");
+    secure_spark(text, setup->settings);
     if (!main_store(setup, stores))
         return;
     g_string_append(text,
@@ -114,6 +158,7 @@ static void write_trino(GString *text, const SkepEngineSetup *setup, const GPtrA
     add_property(text, "", "connector.name", "hive");
     add_property(text, "hive.", "metastore.uri", setup->thrift_uri);
     add_property(text, "hive.", "security", "allow-all");
+    secure_trino(text, setup->settings);
     g_string_append(text, "# For Trino 458 and later, see docs/engines.md.\n");
     const Store *store = main_store(setup, stores);
     if (!store)

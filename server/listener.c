@@ -73,10 +73,23 @@ bool skep_listener_open(GSocket *listener, const char *setting, GError **error)
     return fail_to_listen(address, setting, cause, error);
 }
 
+static bool is_loopback(GSocketAddress *address)
+{
+    return g_inet_address_get_is_loopback(g_inet_socket_address_get_address(G_INET_SOCKET_ADDRESS(address)));
+}
+
 bool skep_listener_is_loopback(GSocket *listener)
 {
     g_autoptr(GSocketAddress) address = g_socket_get_local_address(listener, NULL);
-    return g_inet_address_get_is_loopback(g_inet_socket_address_get_address(G_INET_SOCKET_ADDRESS(address)));
+    return is_loopback(address);
+}
+
+bool skep_listener_names_loopback(const SkepSettings *settings, const char *setting)
+{
+    guint16 port = 0;
+    g_autofree char *host = split_address(settings, setting, &port, NULL);
+    g_autoptr(GSocketAddress) address = host ? resolve(host, port, setting, NULL) : NULL;
+    return address && is_loopback(address);
 }
 
 char *skep_listener_uri(const SkepSettings *settings, const char *setting, const char *scheme, GSocket *listener,

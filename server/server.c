@@ -1,5 +1,4 @@
 #include "server/server.h"
-#include "server/catalog/roles.h"
 
 #include <glib-unix.h>
 #include <sys/resource.h>
@@ -7,6 +6,8 @@
 #include "common/location.h"
 #include "common/log.h"
 #include "common/version.h"
+#include "server/access/ports.h"
+#include "server/catalog/roles.h"
 #include "server/catalog/search.h"
 #include "server/console/console.h"
 #include "server/engines.h"
@@ -32,6 +33,8 @@ struct SkepServer {
     SkepPrivatePostgres *postgres; /* NULL with --postgres */
     GSocket *thrift_socket;
     GSocket *http_socket;
+    SkepTls *thrift_tls; /* NULL for none, as is the next */
+    SkepTls *http_tls;
     char *thrift_uri;
     char *http_url;
     SkepHms *hms;
@@ -98,6 +101,10 @@ static bool open_catalog(SkepServer *server, PostgresSource reach_private, GErro
     if (!roots || !(services->storage = skep_storage_new(settings, error)))
         return false;
     const char *address = skep_settings_text(settings, "postgres");
+    g_autofree char *home = skep_data_directory(settings);
+    bool uses_home = !address || !skep_settings_text(settings, "warehouse");
+    if (reach_private == skep_private_postgres_start && uses_home && !skep_data_directory_protect(home, error))
+        return false;
     if (!address && !(server->postgres = reach_private(settings, error)))
         return false;
     SkepCatalogOptions options = {
@@ -116,15 +123,18 @@ static bool open_catalog(SkepServer *server, PostgresSource reach_private, GErro
            skep_roles_appoint(services->catalog, skep_settings_list(settings, "admin-user"), error);
 }
 
-/* First of all, so that a busy port is reported before any work is done. */
+/* First of all, so that a busy port or a bad certificate is reported before any work is done. */
 static bool bind_ports(SkepServer *server, GError **error)
 {
     const SkepSettings *settings = server->services.settings;
     if (!(server->thrift_socket = skep_listener_bind(settings, "thrift", error)) ||
-        !(server->http_socket = skep_listener_bind(settings, "http", error)))
+        !(server->http_socket = skep_listener_bind(settings, "http", error)) ||
+        !skep_port_load_tls(settings, "thrift", &server->thrift_tls, error) ||
+        !skep_port_load_tls(settings, "http", &server->http_tls, error))
         return false;
     server->thrift_uri = skep_listener_uri(settings, "thrift", "thrift", server->thrift_socket, NULL);
-    server->http_url = skep_listener_uri(settings, "http", "http", server->http_socket, NULL);
+    server->http_url =
+        skep_listener_uri(settings, "http", server->http_tls ? "https" : "http", server->http_socket, NULL);
     server->services.thrift_uri = server->thrift_uri;
     return true;
 }
@@ -146,10 +156,13 @@ static void add_doors(SkepServer *server)
 static bool open_ports(SkepServer *server, GError **error)
 {
     if (!skep_listener_open(server->http_socket, "http", error) ||
-        !skep_http_start(server->http, server->http_socket, error) ||
+        !skep_http_start(server->http, server->http_socket, server->http_tls, error) ||
         !skep_listener_open(server->thrift_socket, "thrift", error))
         return false;
-    server->thrift = skep_hms_server_start(server->hms, server->thrift_socket, server->services.settings, error);
+    const SkepSettings *settings = server->services.settings;
+    const SkepHmsPolicy policy = {server->services.gate, server->thrift_tls,
+                                  skep_port_thrift_trust(settings, skep_listener_is_loopback(server->thrift_socket))};
+    server->thrift = skep_hms_server_start(server->hms, server->thrift_socket, &policy, settings, error);
     return server->thrift != NULL;
 }
 
@@ -173,6 +186,14 @@ static gboolean on_checkup(gpointer data)
     g_autoptr(GError) error = NULL;
     if (!skep_private_postgres_revive(server->postgres, &error))
         skep_log_error("the private PostgreSQL is down", "error", error->message);
+    return G_SOURCE_CONTINUE;
+}
+
+/* Calls on the Thrift port without credentials do not ask the database whether they need any, so this does. */
+static gboolean on_credentials(gpointer data)
+{
+    const SkepServer *server = data;
+    skep_gate_refresh(server->services.gate, NULL);
     return G_SOURCE_CONTINUE;
 }
 
@@ -217,6 +238,9 @@ SkepServer *skep_server_start(const SkepSettings *settings, GError **error)
     g_autoptr(SkepServer) server = server_new(settings);
     if (!bind_ports(server, error) || !open_catalog(server, skep_private_postgres_start, error))
         return NULL;
+    server->services.gate = skep_gate_new(server->services.catalog, settings);
+    if (!skep_ports_review(settings, skep_listener_is_loopback(server->thrift_socket), server->services.gate, error))
+        return NULL;
     raise_file_limit();
     if (!(server->services.scheduler = skep_scheduler_new(&server->services, error)))
         return NULL;
@@ -228,12 +252,11 @@ SkepServer *skep_server_start(const SkepSettings *settings, GError **error)
         watch(server, g_timeout_source_new_seconds(CHECKUP_SECONDS), on_checkup);
     watch(server, g_timeout_source_new(skep_settings_number(settings, "maintenance-interval")), on_maintenance);
     watch(server, g_timeout_source_new_seconds(INDEXING_SECONDS), on_indexing);
+    watch(server, g_timeout_source_new_seconds(1), on_credentials);
     if (!skep_scheduler_start(server->services.scheduler, error) || !open_ports(server, error))
         return NULL;
     skep_intake_start(server->intake);
     skep_log_info("ready", "version", SKEP_VERSION, "thrift", server->thrift_uri, "http", server->http_url);
-    if (!skep_listener_is_loopback(server->thrift_socket))
-        skep_log_warning("Thrift has no authentication; let only trusted hosts reach it", "thrift", server->thrift_uri);
     return g_steal_pointer(&server);
 }
 
@@ -249,10 +272,11 @@ char *skep_server_banner(const SkepServer *server)
     g_autofree char *advice =
         engines ? skep_engines_to_text(engines) : g_strdup_printf("No engine settings: %s\n", error->message);
     return g_strdup_printf("\nskep " SKEP_VERSION " is ready.\n"
-                           "  Hive Metastore       %s\n"
+                           "  Hive Metastore       %s%s\n"
                            "  Console, REST, Glue  %s\n"
                            "  Warehouse            %s\n\n%s\n",
-                           server->thrift_uri, server->http_url, setup.warehouse, advice);
+                           server->thrift_uri, server->thrift_tls ? " (TLS)" : "", server->http_url, setup.warehouse,
+                           advice);
 }
 
 void skep_server_run(SkepServer *server)
@@ -289,6 +313,9 @@ void skep_server_free(SkepServer *server)
     g_clear_pointer(&server->hms, skep_hms_free);
     g_clear_pointer(&server->intake, skep_intake_free);
     g_clear_pointer(&server->services.scheduler, skep_scheduler_free);
+    g_clear_pointer(&server->thrift_tls, skep_tls_free);
+    g_clear_pointer(&server->http_tls, skep_tls_free);
+    g_clear_pointer(&server->services.gate, skep_gate_free);
     g_clear_pointer(&server->services.catalog, skep_catalog_close);
     g_clear_pointer(&server->postgres, skep_private_postgres_free);
     g_clear_pointer(&server->services.storage, skep_storage_free);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/settings.h"
-#include "server/catalog/catalog.h"
+#include "server/access/gate.h"
 #include "server/metrics.h"
 
 typedef struct SkepScheduler SkepScheduler;
@@ -11,6 +11,7 @@ typedef struct {
     const SkepSettings *settings;
     SkepStorage *storage;
     SkepCatalog *catalog;
+    SkepGate *gate;
     SkepMetrics *metrics;
     SkepScheduler *scheduler;
     const char *thrift_uri; /* as clients should write it */

@@ -19,10 +19,13 @@ static bool answer(SkepRequest *request, GError **error)
     /* A token says who is calling. Without one the client's word is taken, as on the Thrift port. */
     const SkepActor *actor = skep_request_actor(request);
     const char *claimed = skep_request_header(request, SKEP_HMS_HTTP_USER_HEADER);
-    g_autofree char *user = actor->name || !claimed ? g_strdup(actor->name) : g_utf8_make_valid(claimed, -1);
+    SkepHmsPeer peer = {.user = claimed && *claimed ? g_utf8_make_valid(claimed, -1) : NULL,
+                        .login = g_strdup(actor->name),
+                        .read_only = actor->read_only,
+                        .withheld = skep_gate_withholds_from(skep_request_services(request)->gate, actor)};
     const GString *body = skep_request_body(request);
-    SkepSpool *reply =
-        skep_hms_answer_http(skep_request_data(request), user, actor->read_only, body->str, body->len, error);
+    SkepSpool *reply = skep_hms_answer_http(skep_request_data(request), &peer, body->str, body->len, error);
+    skep_hms_peer_clear(&peer);
     if (!reply)
         return false;
     SkepReplyStream stream = {skep_spool_size(reply), read_spool, reply, (GDestroyNotify)skep_spool_free};

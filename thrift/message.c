@@ -9,7 +9,6 @@ enum {
     COMPACT_KIND_SHIFT = 5,
     SNIFFED_BYTES = SKEP_THRIFT_FRAME_HEADER + 1,
     SASL_START = 1,
-    SASL_BAD = 3,
     TLS_HANDSHAKE = 0x16,
 };
 
@@ -83,9 +82,7 @@ bool skep_thrift_is_sasl(const void *data, size_t available)
 static bool refuse_stranger(const guint8 *bytes, GError **error)
 {
     if (skep_thrift_is_sasl(bytes, SNIFFED_BYTES))
-        return skep_fail(error, SKEP_ERROR_UNSUPPORTED,
-                         "skep does not support Kerberos, delegation tokens or other SASL logins; turn off "
-                         "hive.metastore.sasl.enabled");
+        return skep_fail(error, SKEP_ERROR_UNSUPPORTED, "a SASL login, such as Kerberos, is out of place here");
     if (bytes[0] == TLS_HANDSHAKE)
         return skep_fail(error, SKEP_ERROR_UNSUPPORTED, "the peer speaks TLS, and this connection is plain Thrift");
     if (g_ascii_isupper(bytes[0]) && g_ascii_isupper(bytes[1]) && g_ascii_isupper(bytes[2]))
@@ -156,10 +153,4 @@ void skep_thrift_put_failure(GString *out, SkepThriftFailure failure, const char
     skep_thrift_field_string(out, 1, text);
     skep_thrift_field_i32(out, 2, failure);
     skep_thrift_put_stop(out);
-}
-
-void skep_thrift_put_sasl_refusal(GString *out, const char *text)
-{
-    skep_thrift_put_byte(out, SASL_BAD);
-    skep_thrift_put_string(out, text);
 }

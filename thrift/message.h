@@ -51,6 +51,5 @@ typedef enum {
 /* The binary struct of a message of kind SKEP_THRIFT_EXCEPTION. */
 void skep_thrift_put_failure(GString *out, SkepThriftFailure failure, const char *text);
 
-/* Whether a stream starts with a SASL negotiation, and the message that ends one. */
+/* Whether a stream starts with a SASL negotiation. */
 bool skep_thrift_is_sasl(const void *data, size_t available);
-void skep_thrift_put_sasl_refusal(GString *out, const char *text);

@@ -86,6 +86,8 @@ static void step(SkepThriftWalker *walker, SkepThriftCursor *in)
     if (in->fault)
         return;
 
+    if (walker->rewrite)
+        walker->rewrite(walker->rewrite_data, parent, &value);
     if (walker->encoding)
         walker->encoding->begin(walker->out, parent, &value);
     if (parent) {

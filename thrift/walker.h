@@ -36,10 +36,12 @@ extern const SkepThriftEncoding skep_thrift_compact_encoding;
 /* Thrift's JSON protocol. Without a schema, every string is taken for text. */
 extern const SkepThriftEncoding skep_thrift_json_encoding;
 
-/* Start with all zero, but for the first two fields if the struct is to be rewritten. */
+/* Start with all zero, but for the fields up to `started` if the struct is to be rewritten. */
 typedef struct {
     const SkepThriftEncoding *encoding;
     GString *out;
+    void (*rewrite)(gpointer data, const SkepThriftLevel *parent, SkepThriftValue *value); /* may change a string */
+    gpointer rewrite_data;
     bool started;
     int depth;
     SkepThriftLevel levels[SKEP_THRIFT_MAX_DEPTH];

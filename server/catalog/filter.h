@@ -8,6 +8,9 @@
 #define SKEP_FILTER_MAX_PARENTHESES 100000 /* open at once; Spark opens one for each OR of a chain */
 #define SKEP_FILTER_MAX_DEPTH 200          /* of AND inside OR inside AND */
 
+/* In a filter of tables, this comes before the key of a parameter. */
+#define SKEP_FILTER_PARAMETER "hive_filter_field_params__"
+
 typedef enum {
     SKEP_FILTER_HIVE, /* Hive 2.3 to 4, for partitions and tables */
     SKEP_FILTER_GLUE, /* SQL-like; the REST API takes it too */

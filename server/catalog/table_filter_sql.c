@@ -2,8 +2,6 @@
 
 #include "server/catalog/filter_sql.h"
 
-#define PARAMETER_PREFIX "hive_filter_field_params__"
-
 typedef struct {
     const char *key;
     const char *sql;
@@ -19,8 +17,8 @@ static const Field fields[] = {
 
 static bool add_field(SkepSqlBuilder *sql, const char *key, bool *out_is_integer, GError **error)
 {
-    if (g_str_has_prefix(key, PARAMETER_PREFIX)) {
-        skep_builder_bind(sql, "v.definition -> 'parameters' ->> ", skep_arg_text(key + strlen(PARAMETER_PREFIX)));
+    if (g_str_has_prefix(key, SKEP_FILTER_PARAMETER)) {
+        skep_builder_bind(sql, "v.definition -> 'parameters' ->> ", skep_arg_text(key + strlen(SKEP_FILTER_PARAMETER)));
         *out_is_integer = false;
         return true;
     }

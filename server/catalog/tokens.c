@@ -74,14 +74,21 @@ json_t *skep_tokens_list(SkepCatalog *catalog, GError **error)
     return tokens;
 }
 
-bool skep_token_check(SkepCatalog *catalog, const char *token, const char *access_key, SkepTokenCheck *out_check,
+void skep_token_check_clear(SkepTokenCheck *check)
+{
+    g_free(check->name);
+    skep_access_key_clear(&check->key);
+}
+
+bool skep_token_check(SkepCatalog *catalog, const SkepShownCredentials *shown, SkepTokenCheck *out_check,
                       GError **error)
 {
-    g_autoptr(SkepRows) rows =
-        skep_sql_read(catalog,
-                      "SELECT t.name, t.admin, k.name, k.access_key, k.secret, k.admin FROM credentials_required r"
-                      " LEFT JOIN tokens t ON t.hash = $1 LEFT JOIN access_keys k ON k.access_key = $2 WHERE r.single",
-                      SKEP_ARGS(arg_hash(token), skep_arg_text(access_key)), error);
+    g_autoptr(SkepRows) rows = skep_sql_read(
+        catalog,
+        "SELECT t.name, t.admin, k.name, k.access_key, k.secret, k.admin FROM credentials_required r"
+        " LEFT JOIN tokens t ON t.hash = $1 OR t.name = $2"
+        " LEFT JOIN access_keys k ON k.access_key = $3 WHERE r.single",
+        SKEP_ARGS(arg_hash(shown->token), skep_arg_text(shown->name), skep_arg_text(shown->access_key)), error);
     if (!rows)
         return false;
     *out_check = (SkepTokenCheck){.required = skep_rows_count(rows) > 0};

@@ -1,4 +1,4 @@
-/* Bearer tokens for the HTTP port. Only their hashes are stored. */
+/* Tokens, for both ports. Only their hashes are stored. */
 #pragma once
 
 #include "server/catalog/access_keys.h"
@@ -14,14 +14,23 @@ bool skep_tokens_reset(SkepCatalog *catalog, const SkepActor *actor, GError **er
 /* [{"name": ..., "admin": ..., "create_time": ...}], by name. */
 json_t *skep_tokens_list(SkepCatalog *catalog, GError **error);
 
+/* What a caller has shown. Any may be NULL. */
+typedef struct {
+    const char *token;
+    const char *name; /* of a token, as a client certificate has proved it */
+    const char *access_key;
+} SkepShownCredentials;
+
 typedef struct {
     bool required; /* a token or an access key has been made */
-    char *name;    /* NULL if the token is unknown; the caller frees it */
+    char *name;    /* NULL if the token is unknown */
     bool admin;
-    SkepAccessKey key; /* empty if the access key is unknown; the caller clears it */
+    SkepAccessKey key; /* empty if the access key is unknown */
 } SkepTokenCheck;
 
-/* Asks the database each time, so that a revocation holds at once on every server. `token` and `access_key` may be
- * NULL. */
-bool skep_token_check(SkepCatalog *catalog, const char *token, const char *access_key, SkepTokenCheck *out_check,
+void skep_token_check_clear(SkepTokenCheck *check);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SkepTokenCheck, skep_token_check_clear)
+
+/* Asks the database each time, so that a revocation holds at once on every server. */
+bool skep_token_check(SkepCatalog *catalog, const SkepShownCredentials *shown, SkepTokenCheck *out_check,
                       GError **error);

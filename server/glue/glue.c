@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/log.h"
+#include "server/access/withhold.h"
 #include "server/glue/crawlers.h"
 #include "server/glue/shapes.h"
 #include "server/glue/signature.h"
@@ -35,6 +36,14 @@ static void reply_json(SkepRequest *request, unsigned status, const json_t *body
     reply(request, status, g_string_new(text));
 }
 
+/* The reply is `text`, or with none `output`. */
+static void reply_withholding(SkepRequest *request, const GString *text, json_t *output)
+{
+    g_autoptr(json_t) body = text ? json_loadb(text->str, text->len, 0, NULL) : json_incref(output);
+    skep_withhold_in_glue(body);
+    reply_json(request, body ? 200 : 500, body);
+}
+
 static void reply_failure(SkepRequest *request, const char *type, const GError *error)
 {
     g_autofree char *message = g_utf8_make_valid(error->message, -1);
@@ -46,9 +55,9 @@ static void reply_failure(SkepRequest *request, const char *type, const GError *
 }
 
 /* For what the HTTP layer refuses before the handler runs. */
-static void reply_error(SkepRequest *request, G_GNUC_UNUSED unsigned status, const GError *error)
+static void reply_error(SkepRequest *request, unsigned status, const GError *error)
 {
-    reply_failure(request, skep_glue_error_type(error), error);
+    reply_failure(request, status == 429 ? "ThrottlingException" : skep_glue_error_type(error), error);
 }
 
 static bool fail_as(SkepGlueCall *call, const char *type)
@@ -108,6 +117,8 @@ static bool handle(SkepRequest *request, G_GNUC_UNUSED GError **unused)
     g_autoptr(GString) text = call.text;
     if (!succeeded)
         reply_failure(request, call.error_type ? call.error_type : skep_glue_error_type(error), error);
+    else if (skep_gate_withholds_from(glue->services->gate, &call.actor))
+        reply_withholding(request, text, output);
     else if (text)
         reply(request, 200, g_steal_pointer(&text));
     else

@@ -1,6 +1,7 @@
 /* SearchTables: the catalog's search, narrowed and sorted here. */
 #include <string.h>
 
+#include "server/access/withhold.h"
 #include "server/catalog/search.h"
 #include "server/glue/table_json.h"
 
@@ -163,8 +164,24 @@ static bool reply_by_rank(SkepGlueCall *call, char *const *words, const SkepGlue
     return true;
 }
 
+/* `member` names a list of filters or sort criteria, each of which has its key in `field`. */
+static bool check_keys(const SkepGlueCall *call, const char *member, const char *field, GError **error)
+{
+    const json_t *list = json_object_get(call->input, member);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const char *key = skep_json_text(json_array_get(list, i), field);
+        if (key && !skep_withhold_check_filter(key, error))
+            return false;
+    }
+    return true;
+}
+
 static bool search_tables(SkepGlueCall *call, GError **error)
 {
+    if (skep_gate_withholds_from(call->services->gate, &call->actor) &&
+        !(check_keys(call, "Filters", "Key", error) && check_keys(call, "SortCriteria", "FieldName", error)))
+        return false;
+
     /* Every table is found by "database.name", so a dot finds them all. */
     const char *given = skep_json_text(call->input, "SearchText");
     g_autofree char *text = g_strdelimit(g_strdup(given ? given : "."), "\"", ' ');

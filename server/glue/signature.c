@@ -116,10 +116,12 @@ bool skep_glue_authenticate(const SkepRequest *request, SkepGlueCall *call, GErr
     const SkepAccessKey *key = skep_request_claimed_key(request);
     if (!key)
         return refuse(call, "UnrecognizedClientException", "the access key is unknown or has been revoked", error);
-    if (!is_signed_by(request, &authorization, time, key->secret))
+    if (!is_signed_by(request, &authorization, time, key->secret)) {
+        skep_request_count_forgery(request);
         return refuse(call, "InvalidSignatureException",
                       "the signature does not match: check the secret key, and that no proxy changes the Host header",
                       error);
+    }
     call->actor.name = key->name;
     call->actor.read_only = !key->admin;
     return true;

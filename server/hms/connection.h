@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "server/hms/service.h"
+#include "server/hms/login.h"
 
 /* Why serving stopped. */
 typedef enum {
@@ -17,6 +17,7 @@ typedef enum {
 /* What the connections of a server share. */
 typedef struct {
     SkepHms *hms;
+    SkepHmsPolicy policy;
     atomic_size_t buffered;     /* the bytes of large messages in memory */
     atomic_bool had_large_call; /* for the server to clear */
     atomic_bool stopping;       /* take no more messages */
@@ -27,6 +28,9 @@ typedef struct SkepHmsConnection SkepHmsConnection;
 /* Takes a non-blocking socket, and closes it when freed. */
 SkepHmsConnection *skep_hms_connection_new(SkepHmsPort *port, int socket);
 void skep_hms_connection_free(SkepHmsConnection *connection);
+
+/* Whether it has yet to finish a TLS handshake or to show credentials that the port demands. */
+bool skep_hms_connection_is_stranger(const SkepHmsConnection *connection);
 
 /* Does all that can be done now. Call it when the socket is ready for what it last waited for. */
 SkepHmsWait skep_hms_connection_serve(SkepHmsConnection *connection);

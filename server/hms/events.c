@@ -1,4 +1,5 @@
 #include "hms_events_types.h"
+#include "server/access/withhold.h"
 #include "server/hms/call.h"
 #include "server/hms/event_message.h"
 
@@ -12,7 +13,7 @@ static const char *if_given(const char *text)
     return text && *text ? text : NULL;
 }
 
-static size_t put_event(GString *out, const SkepEvent *event)
+static size_t put_event(GString *out, const SkepEvent *event, bool withheld)
 {
     SKEP_THRIFT_AUTO HmsNotificationEvent *notification = g_object_new(HMS_TYPE_NOTIFICATION_EVENT, NULL);
     notification->eventId = event->id;
@@ -21,7 +22,8 @@ static size_t put_event(GString *out, const SkepEvent *event)
     notification->catName = g_strdup(event->catalog);
     SKEP_THRIFT_SET_STRING(notification, dbName, event->database);
     SKEP_THRIFT_SET_STRING(notification, tableName, event->table_name);
-    notification->message = skep_hms_event_message(event);
+    g_autofree char *message = skep_hms_event_message(event);
+    notification->message = withheld ? skep_withhold_in_event(message) : g_steal_pointer(&message);
     notification->messageFormat = g_strdup(SKEP_HMS_MESSAGE_FORMAT);
     size_t start = out->len;
     skep_thrift_encode(out, notification);
@@ -47,7 +49,7 @@ static bool get_next_notification(SkepHmsCall *call, HmsRpcGetNextNotificationAr
     skep_hms_begin_struct(call);
     SkepHmsList list = skep_hms_begin_list(call, RESPONSE_EVENTS, SKEP_THRIFT_STRUCT);
     for (size_t size = 0; list.count < events->len && size < MAX_REPLY_BYTES; list.count++)
-        size += put_event(call->out, events->pdata[list.count]);
+        size += put_event(call->out, events->pdata[list.count], call->peer->withheld);
     skep_hms_end_list(call, &list);
     return skep_hms_end_struct(call);
 }

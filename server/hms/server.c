@@ -17,6 +17,7 @@
 #include "server/hms/connection.h"
 
 #define STOP_GRACE_US (10 * G_USEC_PER_SEC)
+#define LOGIN_MS 30000  /* for the TLS handshake and the login together */
 #define SPARE_FILES 512 /* for PostgreSQL, HTTP, storage and spooled replies */
 #define NO_DEADLINE G_MAXINT64
 
@@ -31,6 +32,7 @@ struct Watch {
 typedef struct {
     Watch watch;
     SkepHmsConnection *connection;
+    gint64 login_deadline;
     _Atomic gint64 deadline; /* NO_DEADLINE while a worker has it */
     GList link;
 } Client;
@@ -75,7 +77,8 @@ static void remove_client(SkepHmsServer *server, Client *client)
 static void await(SkepHmsServer *server, Client *client, int operation, SkepHmsWait wait)
 {
     gint64 patience_ms = wait == SKEP_HMS_IDLE ? server->idle_ms : server->stall_ms;
-    client->deadline = g_get_monotonic_time() + patience_ms * 1000;
+    bool is_stranger = skep_hms_connection_is_stranger(client->connection);
+    client->deadline = is_stranger ? client->login_deadline : g_get_monotonic_time() + patience_ms * 1000;
     guint32 events = EPOLLONESHOT | (wait == SKEP_HMS_SENDING ? EPOLLOUT : EPOLLIN);
     if (wait == SKEP_HMS_CLOSED || !arm(server, operation, &client->watch, events))
         remove_client(server, client);
@@ -104,6 +107,7 @@ static Client *add_client(SkepHmsServer *server, int socket)
     Client *client = g_new(Client, 1);
     *client = (Client){.watch = {socket, serve_client},
                        .connection = skep_hms_connection_new(&server->port, socket),
+                       .login_deadline = g_get_monotonic_time() + MIN(LOGIN_MS, server->stall_ms) * 1000,
                        .deadline = NO_DEADLINE,
                        .link.data = client};
     g_queue_push_tail_link(&server->clients, &client->link);
@@ -191,11 +195,12 @@ static bool open_port(SkepHmsServer *server, GError **error)
     return skep_fail(error, SKEP_ERROR_IO, "cannot serve the Thrift port: %s", g_strerror(errno));
 }
 
-SkepHmsServer *skep_hms_server_start(SkepHms *hms, GSocket *socket, const SkepSettings *settings, GError **error)
+SkepHmsServer *skep_hms_server_start(SkepHms *hms, GSocket *socket, const SkepHmsPolicy *policy,
+                                     const SkepSettings *settings, GError **error)
 {
     g_autoptr(SkepHmsServer) server = g_new(SkepHmsServer, 1);
     *server = (SkepHmsServer){
-        .port.hms = hms,
+        .port = {.hms = hms, .policy = *policy},
         .max_connections = room_for_connections((unsigned)skep_settings_number(settings, "max-connections")),
         .stall_ms = skep_settings_number(settings, "thrift-stall-timeout"),
         .idle_ms = skep_settings_number(settings, "thrift-idle-timeout"),

@@ -2,6 +2,7 @@
 #include "server/hms/service.h"
 
 #include "common/log.h"
+#include "server/access/withhold.h"
 #include "server/hms/exceptions.h"
 
 typedef struct {
@@ -77,6 +78,7 @@ SkepMetrics *skep_hms_metrics(const SkepHms *hms)
 void skep_hms_peer_clear(SkepHmsPeer *peer)
 {
     g_clear_pointer(&peer->user, g_free);
+    g_clear_pointer(&peer->login, g_free);
     g_clear_pointer(&peer->settings, g_hash_table_unref);
 }
 
@@ -125,9 +127,13 @@ SkepSpool *skep_hms_failure(const SkepThriftHeader *request, SkepThriftFailure f
     return small_reply(request, SKEP_THRIFT_EXCEPTION, body);
 }
 
-static bool append_compact(SkepSpool *reply, SkepSpool *binary, GError **error)
+static bool append_rewritten(SkepSpool *reply, SkepSpool *binary, const SkepThriftHeader *request, bool withheld,
+                             GError **error)
 {
-    SkepThriftWalker walker = {.encoding = &skep_thrift_compact_encoding, .out = skep_spool_out(reply)};
+    SkepThriftWalker walker = {.encoding = encoding_of(request), .out = skep_spool_out(reply)};
+    g_autoptr(SkepWithholder) withholder = withheld ? skep_withholder_new() : NULL;
+    if (withholder)
+        skep_withhold_in_walk(withholder, &walker);
     g_autoptr(GString) pending = g_string_new(NULL);
     for (;;) {
         size_t size;
@@ -167,16 +173,17 @@ static SkepSpool *run(SkepHmsCall *call, const SkepHmsMethod *method, const Skep
     if (!args)
         return NULL;
 
-    bool compact = scanner->header.protocol == SKEP_THRIFT_COMPACT;
+    bool rewrites = scanner->header.protocol == SKEP_THRIFT_COMPACT || call->peer->withheld;
     g_autoptr(SkepSpool) reply = begin_reply(&scanner->header, SKEP_THRIFT_REPLY);
-    g_autoptr(SkepSpool) binary = compact ? skep_spool_new() : NULL;
-    call->reply = compact ? binary : reply;
+    g_autoptr(SkepSpool) binary = rewrites ? skep_spool_new() : NULL;
+    call->reply = rewrites ? binary : reply;
     call->out = skep_spool_out(call->reply);
     if (!method->handler(call, args, error))
         return NULL;
     skep_thrift_put_stop(call->out);
 
-    if (compact && !(skep_spool_finish(binary, error) && append_compact(reply, binary, error)))
+    if (rewrites && !(skep_spool_finish(binary, error) &&
+                      append_rewritten(reply, binary, &scanner->header, call->peer->withheld, error)))
         return NULL;
     return end_reply(reply, &scanner->header, error) ? g_steal_pointer(&reply) : NULL;
 }
@@ -186,7 +193,7 @@ static void log_failure(const SkepHmsCall *call, const SkepHmsMethod *method, co
     bool is_ours = error->domain != SKEP_ERROR || error->code == SKEP_ERROR_INTERNAL || error->code == SKEP_ERROR_IO ||
                    error->code == SKEP_ERROR_UNAVAILABLE;
     skep_log(is_ours ? SKEP_LOG_WARNING : SKEP_LOG_DEBUG, "thrift call failed", "method", method->name, "user",
-             call->peer->user, "error", error->message);
+             call->actor.name, "error", error->message);
 }
 
 static SkepSpool *call_method(SkepHms *hms, SkepHmsPeer *peer, const SkepHmsMethod *method,
@@ -195,7 +202,10 @@ static SkepSpool *call_method(SkepHms *hms, SkepHmsPeer *peer, const SkepHmsMeth
     SkepHmsCall call = {
         .hms = hms,
         .catalog = hms->catalog,
-        .actor = {.name = peer->user, .via = "thrift", .read_only = peer->read_only, .hive_rules = true},
+        .actor = {.name = peer->login ? peer->login : peer->user,
+                  .via = "thrift",
+                  .read_only = peer->read_only,
+                  .hive_rules = true},
         .peer = peer,
     };
     g_autoptr(GError) error = NULL;
@@ -246,17 +256,12 @@ SkepSpool *skep_hms_answer(SkepHms *hms, SkepHmsPeer *peer, const SkepThriftScan
     return reply;
 }
 
-SkepSpool *skep_hms_answer_http(SkepHms *hms, const char *user, bool read_only, const void *body, size_t size,
-                                GError **error)
+SkepSpool *skep_hms_answer_http(SkepHms *hms, SkepHmsPeer *peer, const void *body, size_t size, GError **error)
 {
     SkepThriftScanner scanner = {.limit = SKEP_HMS_MAX_MESSAGE};
     if (!skep_thrift_scan(&scanner, body, size, error))
         return NULL;
     if (!size || scanner.size != size)
         return skep_fail_null(error, SKEP_ERROR_DAMAGED, "the body must be exactly one Thrift message");
-
-    SkepHmsPeer peer = {.user = user && *user ? g_utf8_make_valid(user, -1) : NULL, .read_only = read_only};
-    SkepSpool *reply = skep_hms_answer(hms, &peer, &scanner, body);
-    skep_hms_peer_clear(&peer);
-    return reply;
+    return skep_hms_answer(hms, peer, &scanner, body);
 }

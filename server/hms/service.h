@@ -20,15 +20,12 @@ SkepHms *skep_hms_new(SkepCatalog *catalog, SkepMetrics *metrics);
 void skep_hms_free(SkepHms *hms);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SkepHms, skep_hms_free)
 
-/* Answers the body of an HTTP request, and may block. `user` may be NULL. A call that fails still has a reply; this
- * fails only for a body that is no Thrift message (DAMAGED, LIMIT or UNSUPPORTED). The reply is ready to be read. */
-SkepSpool *skep_hms_answer_http(SkepHms *hms, const char *user, bool read_only, const void *body, size_t size,
-                                GError **error);
-
 /* What a connection remembers between calls. It starts zeroed. */
 typedef struct {
-    char *user;
+    char *user;  /* as the client says */
+    char *login; /* the name of its token, which goes before that; NULL for none */
     bool read_only;
+    bool withheld;        /* the secrets in parameters are kept from it */
     SkepParams *settings; /* from setMetaConf; NULL for none */
 } SkepHmsPeer;
 
@@ -36,6 +33,10 @@ void skep_hms_peer_clear(SkepHmsPeer *peer);
 
 /* Answers a message that `scanner` has found whole, in its protocol and framing. A one-way call's reply is empty. */
 SkepSpool *skep_hms_answer(SkepHms *hms, SkepHmsPeer *peer, const SkepThriftScanner *scanner, const char *message);
+
+/* The same for the body of an HTTP request. A call that fails still has a reply; this fails only for a body that is no
+ * Thrift message (DAMAGED, LIMIT or UNSUPPORTED). */
+SkepSpool *skep_hms_answer_http(SkepHms *hms, SkepHmsPeer *peer, const void *body, size_t size, GError **error);
 
 /* A TApplicationException in answer to the message with this header. */
 SkepSpool *skep_hms_failure(const SkepThriftHeader *request, SkepThriftFailure failure, const char *text);

@@ -1,4 +1,5 @@
 #include "hms_table_reads_types.h"
+#include "server/access/withhold.h"
 #include "server/catalog/databases.h"
 #include "server/catalog/filter.h"
 #include "server/catalog/tables.h"
@@ -112,6 +113,18 @@ static bool get_tables_by_type(SkepHmsCall *call, HmsRpcGetTablesByTypeArgs *arg
     return names && skep_hms_reply_names(call, names);
 }
 
+/* A filter could spell a secret out letter by letter. */
+static bool check_filtered_keys(const SkepFilterNode *node, GError **error)
+{
+    if (!node->children)
+        return !g_str_has_prefix(node->key, SKEP_FILTER_PARAMETER) ||
+               skep_withhold_check_filter(node->key + strlen(SKEP_FILTER_PARAMETER), error);
+    for (unsigned i = 0; i < node->children->len; i++)
+        if (!check_filtered_keys(node->children->pdata[i], error))
+            return false;
+    return true;
+}
+
 static bool get_table_names_by_filter(SkepHmsCall *call, HmsRpcGetTableNamesByFilterArgs *args, GError **error)
 {
     if (!args->filter)
@@ -120,6 +133,8 @@ static bool get_table_names_by_filter(SkepHmsCall *call, HmsRpcGetTableNamesByFi
         return skep_fail(error, SKEP_ERROR_NOT_FOUND, "the request names no database");
     g_autoptr(SkepFilter) filter = skep_filter_parse(args->filter, SKEP_FILTER_HIVE, error);
     if (!filter)
+        return false;
+    if (call->peer->withheld && !skep_filter_is_empty(filter) && !check_filtered_keys(filter->root, error))
         return false;
     SkepTableQuery query = matching(call, NULL, args->dbname, NULL);
     query.filter = filter;

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "server/catalog/tokens.h"
+#include "server/access/socket_peer.h"
 
 static bool is_forwarded(const SkepRequest *request)
 {
@@ -16,14 +16,26 @@ static bool is_forwarded(const SkepRequest *request)
     return false;
 }
 
-static const char *bearer_token(const SkepRequest *request)
+/* What follows the scheme, if the Authorization header has this one. */
+static const char *authorization_by(const SkepRequest *request, const char *scheme)
 {
-    static const char scheme[] = "Bearer ";
     const char *value = skep_request_header(request, MHD_HTTP_HEADER_AUTHORIZATION);
-    if (!value || g_ascii_strncasecmp(value, scheme, strlen(scheme)) != 0)
+    size_t length = strlen(scheme);
+    if (!value || g_ascii_strncasecmp(value, scheme, length) != 0 || value[length] != ' ')
         return NULL;
-    value += strlen(scheme);
-    return value + strspn(value, " ");
+    return value + length + strspn(value + length, " ");
+}
+
+/* A bearer token, or the password of any user. skep never asks for the second, so no browser keeps and resends it. */
+static char *shown_token(const SkepRequest *request)
+{
+    const char *basic = authorization_by(request, "Basic");
+    if (!basic)
+        return g_strdup(authorization_by(request, "Bearer"));
+    gsize size = 0;
+    g_autofree char *pair = (char *)g_base64_decode(basic, &size);
+    const char *colon = size ? memchr(pair, ':', size) : NULL;
+    return colon ? g_strndup(colon + 1, pair + size - (colon + 1)) : NULL;
 }
 
 /* AWS4-HMAC-SHA256 Credential=KEY/SCOPE, ... */
@@ -54,7 +66,8 @@ static bool refuse_web_pages(const SkepRequest *request, GError **error)
                          "X-Forwarded-For, and its clients need tokens",
                          host);
     const char *origin = skep_request_header(request, "Origin");
-    g_autofree char *own = origin && host ? g_strconcat("http://", host, NULL) : NULL;
+    bool has_tls = MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_GNUTLS_SESSION) != NULL;
+    g_autofree char *own = origin && host ? g_strconcat(has_tls ? "https://" : "http://", host, NULL) : NULL;
     if (origin && !(own && g_ascii_strcasecmp(origin, own) == 0))
         return skep_fail(error, SKEP_ERROR_DENIED, "requests from the Origin '%s' are not allowed", origin);
     return true;
@@ -68,13 +81,20 @@ static bool ask_for_token(SkepRequest *request, const char *why, GError **error)
                      "%s; send 'Authorization: Bearer TOKEN' with a token from 'skep tokens create'", why);
 }
 
-static bool identify(SkepRequest *request, const char *token, GError **error)
+static bool identify(SkepRequest *request, GError **error)
 {
-    g_autofree char *access_key = claimed_access_key(request);
+    g_autofree char *token = shown_token(request);
+    g_autofree char *access_key = token ? NULL : claimed_access_key(request);
+    if (token || access_key)
+        request->address = skep_socket_peer_address(
+            MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+    const SkepCaller caller = {request->address, {.token = token, .access_key = access_key}};
     SkepTokenCheck check;
-    /* The cause may name the database's host and user, and this caller is still a stranger. */
-    if (!skep_token_check(request->services->catalog, token, access_key, &check, NULL))
-        return skep_fail(error, SKEP_ERROR_UNAVAILABLE, "the catalog's database does not answer; try again");
+    if (!skep_gate_check(request->services->gate, &caller, &check, error)) {
+        if (skep_error_is(*error, SKEP_ERROR_LIMIT))
+            skep_reply_fail_as(request, MHD_HTTP_TOO_MANY_REQUESTS);
+        return false;
+    }
     request->needs_credentials |= check.required;
     request->claimed_key = check.key;
     request->actor.name = request->token_name = check.name;
@@ -87,14 +107,16 @@ bool skep_request_admit(SkepRequest *request, bool on_loopback, GError **error)
     SkepAccess access = request->mount->route.access;
     request->needs_credentials = !on_loopback || is_forwarded(request);
     request->actor.via = request->mount->door->name;
-    if (access != SKEP_ACCESS_OPEN && !identify(request, bearer_token(request), error))
+    if (access != SKEP_ACCESS_OPEN && !identify(request, error))
         return false;
     if (!request->needs_credentials && !refuse_web_pages(request, error))
         return false;
     if (access == SKEP_ACCESS_OPEN || access == SKEP_ACCESS_OWN)
         return true;
+    bool wants_kerberos = authorization_by(request, "Negotiate") != NULL;
     if (request->needs_credentials && !request->token_name)
-        return ask_for_token(request, "this server needs a token", error);
+        return ask_for_token(request, wants_kerberos ? "skep does not support Kerberos" : "this server needs a token",
+                             error);
     if (access == SKEP_ACCESS_ADMIN && request->actor.read_only)
         return skep_fail(error, SKEP_ERROR_DENIED, "the token %s is read-only, and this needs an admin token",
                          request->token_name);

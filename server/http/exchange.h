@@ -26,6 +26,7 @@ struct SkepRequest {
     SkepParams *queries;
 
     SkepActor actor;
+    char *address; /* the caller's, if it has shown credentials */
     char *token_name;
     SkepAccessKey claimed_key;
     bool needs_credentials;

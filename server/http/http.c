@@ -24,6 +24,7 @@ struct SkepHttp {
     size_t body_limit;
     GSocket *listener;
     bool on_loopback;
+    SkepTls *tls; /* NULL for plain HTTP */
     struct MHD_Daemon *daemon;
     _Atomic size_t buffered;
 
@@ -188,8 +189,27 @@ G_GNUC_PRINTF(2, 0) static void log_complaint(void *data G_GNUC_UNUSED, const ch
     skep_log_debug("HTTP connection failed", "error", g_strchomp(text));
 }
 
-bool skep_http_start(SkepHttp *http, GSocket *listener, GError **error)
+/* Each connection takes the certificate as it is now, in place of one that the daemon would keep for good. */
+static void equip(void *data, struct MHD_Connection *connection, void **equipment,
+                  enum MHD_ConnectionNotificationCode event)
 {
+    const SkepHttp *http = data;
+    if (event == MHD_CONNECTION_NOTIFY_CLOSED)
+        g_clear_pointer(equipment, skep_tls_release);
+    else if (http->tls)
+        *equipment = skep_tls_equip(
+            http->tls, MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session);
+}
+
+/* The daemon does not start without some source of certificates. */
+static int no_certificate(void)
+{
+    return -1;
+}
+
+bool skep_http_start(SkepHttp *http, GSocket *listener, SkepTls *tls, GError **error)
+{
+    http->tls = tls;
     http->listener = g_object_ref(listener);
     http->on_loopback = skep_listener_is_loopback(listener);
     struct MHD_OptionItem options[] = {
@@ -200,11 +220,13 @@ bool skep_http_start(SkepHttp *http, GSocket *listener, GError **error)
         {MHD_OPTION_CONNECTION_LIMIT, MOST_CONNECTIONS, NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, HEADER_BYTES, NULL},
+        {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)equip, http},
+        {tls ? MHD_OPTION_HTTPS_CERT_CALLBACK : MHD_OPTION_END, 0, (void *)no_certificate},
         {MHD_OPTION_END, 0, NULL},
     };
-    http->daemon =
-        MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC | MHD_USE_ERROR_LOG,
-                         0, NULL, NULL, advance, http, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+    http->daemon = MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC |
+                                        MHD_USE_ERROR_LOG | (tls ? MHD_USE_TLS : 0),
+                                    0, NULL, NULL, advance, http, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
     return http->daemon || skep_fail(error, SKEP_ERROR_IO, "cannot start the HTTP server; --log-level debug says why");
 }
 

@@ -6,6 +6,7 @@
 
 #include <gio/gio.h>
 
+#include "common/tls.h"
 #include "server/http/request.h"
 
 typedef enum {
@@ -44,8 +45,8 @@ SkepHttp *skep_http_new(const SkepServices *services);
 /* Adds routes before the start. They are copied; their strings, `door` and `data` must outlive `http`. */
 void skep_http_add(SkepHttp *http, const SkepDoor *door, const SkepRoute *routes, size_t count, gpointer data);
 
-/* Answers on a socket that is already listening, and closes it when it stops. */
-bool skep_http_start(SkepHttp *http, GSocket *listener, GError **error);
+/* Answers on a socket that is already listening, and closes it when it stops. `tls` may be NULL. */
+bool skep_http_start(SkepHttp *http, GSocket *listener, SkepTls *tls, GError **error);
 
 /* Closes the port at once, and returns when the requests in flight have been answered, or at the `deadline` (a
  * g_get_monotonic_time()) when their handlers have returned. */

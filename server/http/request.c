@@ -25,6 +25,7 @@ void skep_request_free(SkepRequest *request)
     g_free(request->target);
     g_hash_table_unref(request->path_values);
     g_hash_table_unref(request->queries);
+    g_free(request->address);
     g_free(request->token_name);
     skep_access_key_clear(&request->claimed_key);
     g_string_free(request->body, true);
@@ -125,6 +126,13 @@ bool skep_request_has_token(const SkepRequest *request)
 const SkepAccessKey *skep_request_claimed_key(const SkepRequest *request)
 {
     return request->claimed_key.name ? &request->claimed_key : NULL;
+}
+
+void skep_request_count_forgery(const SkepRequest *request)
+{
+    if (request->address)
+        skep_gate_count_forgery(request->services->gate,
+                                &(SkepCaller){request->address, {.access_key = request->claimed_key.access_key}});
 }
 
 static void set_response(SkepRequest *request, unsigned status, const char *type, struct MHD_Response *response)

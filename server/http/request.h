@@ -47,6 +47,9 @@ bool skep_request_has_token(const SkepRequest *request);
 /* The stored key that the request says it is signed with, or NULL. It proves nothing until the signature is checked. */
 const SkepAccessKey *skep_request_claimed_key(const SkepRequest *request);
 
+/* For a signature that the claimed key did not make. Too many have the caller refused for a while. */
+void skep_request_count_forgery(const SkepRequest *request);
+
 /* A handler that succeeds calls one of these. Each takes over its body; `type` is copied. */
 void skep_reply_json(SkepRequest *request, unsigned status, json_t *body);
 void skep_reply_string(SkepRequest *request, unsigned status, const char *type, GString *body);

@@ -64,6 +64,7 @@ class Server:
         self._argv += ["--thrift", f"127.0.0.1:{self.thrift_port}", "--http", f"127.0.0.1:{self.http_port}"]
         self._argv += [*(["--postgres", postgres] if postgres else []), *arguments]
         self._env = env
+        self._scheme = "https" if "--tls-cert" in arguments and "--no-http-tls" not in arguments else "http"
         self._daemon: Daemon | None = None
 
     def __enter__(self) -> "Server":
@@ -84,7 +85,7 @@ class Server:
     @property
     def http_url(self) -> str:
         self.daemon.wait_for_port(self.http_port)
-        return f"http://127.0.0.1:{self.http_port}"
+        return f"{self._scheme}://127.0.0.1:{self.http_port}"
 
     def log(self) -> str:
         """What the server has printed, over all its starts."""

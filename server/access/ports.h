@@ -1,0 +1,19 @@
+/* What the settings say about TLS and credentials on the two ports. */
+#pragma once
+
+#include "common/settings.h"
+#include "server/hms/login.h"
+
+/* `port` is "thrift" or "http". */
+bool skep_port_has_tls(const SkepSettings *settings, const char *port);
+
+/* Reads the port's TLS files. `out_tls` gets NULL if it has none. */
+bool skep_port_load_tls(const SkepSettings *settings, const char *port, SkepTls **out_tls, GError **error);
+
+SkepHmsTrust skep_port_thrift_trust(const SkepSettings *settings, bool on_loopback);
+
+/* Fails if nobody could use the Thrift port and that may come as a surprise, and warns of what is left exposed. */
+bool skep_ports_review(const SkepSettings *settings, bool thrift_on_loopback, SkepGate *gate, GError **error);
+
+/* Makes the data directory, or closes it to other users. */
+bool skep_data_directory_protect(const char *path, GError **error);
