@@ -55,6 +55,8 @@ static SkepErrorKind kind_of_status(int status)
         return SKEP_ERROR_DENIED;
     case 404:
         return SKEP_ERROR_NOT_FOUND;
+    case 413:
+        return SKEP_ERROR_LIMIT;
     case 409:
     case 412:
         return SKEP_ERROR_CONFLICT;
@@ -116,8 +118,8 @@ static json_t *exchange(SkepWebClient *client, const SkepSettings *settings, con
     return read_reply(reply, authority, error);
 }
 
-static json_t *call_on(SkepWebClient *client, const SkepSettings *settings, const char *method, const char *path,
-                       const json_t *body, GError **error)
+json_t *skep_client_call_on(SkepWebClient *client, const SkepSettings *settings, const char *method, const char *path,
+                            const json_t *body, GError **error)
 {
     g_autofree char *text = body ? skep_json_dump(body) : NULL;
     SkepWebRequest request = {.method = method, .body = text, .timeout_s = TIMEOUT_SECONDS};
@@ -137,7 +139,7 @@ json_t *skep_client_call(const SkepSettings *settings, const char *method, const
                          GError **error)
 {
     g_autoptr(SkepWebClient) client = skep_web_client_new();
-    return call_on(client, settings, method, path, body, error);
+    return skep_client_call_on(client, settings, method, path, body, error);
 }
 
 char *skep_cell_plain(const json_t *value)
@@ -245,7 +247,7 @@ bool skep_client_list(const SkepSettings *settings, const char *path, const Skep
         g_autofree char *page_size = g_strdup_printf("%d", (int)MIN(limit - count, PAGE_ITEMS));
         skep_client_add_query(&page_path, "limit", page_size);
         skep_client_add_query(&page_path, "cursor", cursor);
-        g_autoptr(json_t) page = call_on(client, settings, "GET", page_path, NULL, error);
+        g_autoptr(json_t) page = skep_client_call_on(client, settings, "GET", page_path, NULL, error);
         if (!page)
             return false;
         const json_t *items = json_object_get(page, "items");

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "common/aws/web.h"
 #include "common/json.h"
 #include "common/settings.h"
 
@@ -18,6 +19,10 @@ void skep_client_add_query(char **path, const char *name, const char *value);
 /* Returns the reply, json_null() if it has no body. A refusal is an error in the server's words. `body` may be NULL. */
 json_t *skep_client_call(const SkepSettings *settings, const char *method, const char *path, const json_t *body,
                          GError **error);
+
+/* The same on a client that keeps its connection between calls. */
+json_t *skep_client_call_on(SkepWebClient *client, const SkepSettings *settings, const char *method, const char *path,
+                            const json_t *body, GError **error);
 
 /* The same for a backup, which the server may take hours over. It is sent from `upload`, or the reply is
  * written to `download` and json_null() returned; the other is NULL. */

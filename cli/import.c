@@ -3,21 +3,9 @@
 
 #include "cli/client.h"
 #include "cli/command.h"
+#include "cli/migration.h"
 #include "cli/print.h"
 #include "server/catalog/backup/backup.h"
-
-/* Passing over a flag that selects or rewrites would restore something else than was asked for. */
-static bool refuse_other_flags(const SkepSettings *settings, GError **error)
-{
-    for (const SkepSetting *row = skep_setting_table; row->name; row++) {
-        bool fits = g_str_equal(row->name, "dry-run") || g_str_equal(row->name, "verify") ||
-                    skep_setting_in_scope(row, "client");
-        if (!fits && skep_settings_given(settings, row->name, "flag"))
-            return skep_fail(error, SKEP_ERROR_INVALID_INPUT,
-                             "--%s is for importing from a metastore; a backup is restored whole", row->name);
-    }
-    return true;
-}
 
 static FILE *open_backup(const char *path, GError **error)
 {
@@ -44,7 +32,9 @@ static void print_report(const json_t *report, bool dry_run)
 
 static bool import_file(const SkepSettings *settings, const char *path, GError **error)
 {
-    g_autoptr(FILE) file = refuse_other_flags(settings, error) ? open_backup(path, error) : NULL;
+    g_autoptr(FILE) file = skep_migration_refuse_flags(settings, (const char *[]){"dry-run", "verify", NULL}, error)
+                               ? open_backup(path, error)
+                               : NULL;
     if (!file)
         return false;
     bool as_json = skep_settings_switch(settings, "json");
@@ -67,17 +57,22 @@ static bool import_file(const SkepSettings *settings, const char *path, GError *
 
 static bool run(const SkepSettings *settings, const char *const *operands, GError **error)
 {
+    if (skep_migration_names_metastore(operands[0]))
+        return skep_migration_import(settings, operands[0], error);
     return import_file(settings, operands[0], error);
 }
 
 const SkepCommand skep_command_import = {
     .name = "import",
-    .operands = "FILE",
+    .operands = "{FILE|thrift://HOST:PORT|glue}",
     .min_operands = 1,
     .max_operands = 1,
-    .scopes = "client import",
-    .summary = "Restore a backup into an empty catalog",
+    .scopes = "client import migration metastore",
+    .summary = "Copy a Hive Metastore or Glue, or restore a backup into an empty catalog",
     .examples = "skep import catalog.skep\n"
-                "skep import catalog.skep --verify\n",
+                "skep import catalog.skep --verify\n"
+                "skep import thrift://hms:9083 --databases 'sales*' --dry-run\n"
+                "skep import thrift://hms:9083 --verify\n"
+                "skep import glue\n",
     .run = run,
 };

@@ -114,7 +114,17 @@ const SkepSetting skep_setting_table[] = {
 
     /* Backups. */
     {"with-credentials", "export", SKEP_SETTING_SWITCH, NULL, NULL, "Put the tokens and access keys in the backup too"},
-    {"verify", "import", SKEP_SETTING_SWITCH, NULL, NULL, "Change nothing, but check that the file is whole"},
+    {"verify", "import migration", SKEP_SETTING_SWITCH, NULL, NULL,
+     "Change nothing, but check that the file is whole, or that both metastores hold the same"},
+
+    /* Moving in and out. */
+    {"databases", "migration", SKEP_SETTING_LIST, "PATTERN", NULL, "Copy only the databases that fit, such as sales*"},
+    {"rewrite-location", "migration", SKEP_SETTING_LIST, "FROM=TO", NULL,
+     "Change locations at or below FROM to lie at TO"},
+    {"without", "migration", SKEP_SETTING_LIST, "KIND", NULL, "Leave out statistics, functions, constraints or grants"},
+    {"overwrite", "migration", SKEP_SETTING_SWITCH, NULL, NULL, "Let the source win where the target has changed too"},
+    {"glue-endpoint", "import", SKEP_SETTING_TEXT, "URL", NULL,
+     "The Glue to import from; AWS_ENDPOINT_URL_GLUE or AWS's own if not given"},
 
     /* Crawls. Those that crawler/options.c lists are also the options of a saved crawler. */
     {"database", "crawl infer crawler", SKEP_SETTING_TEXT, "NAME", NULL,
@@ -122,7 +132,8 @@ const SkepSetting skep_setting_table[] = {
     {"table", "crawl crawler", SKEP_SETTING_LIST, "DB.NAME", NULL, "Find the new partitions of a registered table"},
     {"folder", "crawl", SKEP_SETTING_LIST, "URI", NULL, "Look only at this folder, in which files have just changed"},
     {"metastore", "crawl", SKEP_SETTING_TEXT, "URI", "thrift://127.0.0.1:9083", "A skep server or any Hive Metastore"},
-    {"dry-run", "crawl preview import", SKEP_SETTING_SWITCH, NULL, NULL, "Show what would change, and change nothing"},
+    {"dry-run", "crawl preview import migration", SKEP_SETTING_SWITCH, NULL, NULL,
+     "Show what would change, and change nothing"},
     {"ddl", "infer", SKEP_SETTING_CHOICE, "hive|spark|trino|athena", NULL, "Print CREATE TABLE for this engine"},
     {"explain", "crawl infer preview", SKEP_SETTING_SWITCH, NULL, NULL,
      "Say why each folder became what it did, and which file brought each column"},

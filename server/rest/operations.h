@@ -11,6 +11,7 @@ extern const SkepOperation skep_partition_operations[];
 extern const SkepOperation skep_statistics_operations[];
 extern const SkepOperation skep_search_operations[];
 extern const SkepOperation skep_activity_operations[];
+extern const SkepOperation skep_transfer_operations[];
 
 /* Their `data` is a gint, which counts the previews under way. */
 extern const SkepOperation skep_preview_operations[];

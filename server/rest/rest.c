@@ -265,8 +265,9 @@ static json_t *load_document(void)
 SkepRest *skep_rest_new(SkepHttp *http)
 {
     static const SkepOperation *const tables[] = {
-        skep_overview_operations,  skep_database_operations,   skep_table_operations,  skep_version_operations,
-        skep_partition_operations, skep_statistics_operations, skep_search_operations, skep_activity_operations,
+        skep_overview_operations, skep_database_operations,  skep_table_operations,
+        skep_version_operations,  skep_partition_operations, skep_statistics_operations,
+        skep_search_operations,   skep_activity_operations,  skep_transfer_operations,
     };
     SkepRest *rest = g_new(SkepRest, 1);
     *rest = (SkepRest){
