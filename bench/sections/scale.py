@@ -84,9 +84,11 @@ def by_name(turn: Turn, catalog: Catalog) -> None:
         check_partitions([reply], TABLE, [values])
 
 
-def by_filter(turn: Turn, catalog: Catalog, template: str, matches: Callable[[int], range]) -> None:
+def by_filter(
+    turn: Turn, catalog: Catalog, template: str, matches: Callable[[int], range], among: int | None = None
+) -> None:
     """`matches` gives the partitions that are selected by the values of partition n."""
-    picks = turn.random.sample(range(catalog.size), CALLS)
+    picks = turn.random.sample(range(among or catalog.size), CALLS)
     filters = [template.format(*sample.nth_values(n, catalog.shards)) for n in picks]
     replies = turn.time("get_partitions_by_filter", [(LAKE, TABLE, each, -1) for each in filters])
     for n, reply in zip(picks, replies, strict=True):
@@ -97,8 +99,9 @@ def by_first_key(turn: Turn, catalog: Catalog) -> None:
     by_filter(turn, catalog, 'day = "{0}"', lambda n: range(n - n % SHARDS, n - n % SHARDS + SHARDS))
 
 
-def by_second_key(turn: Turn, catalog: Catalog) -> None:
-    by_filter(turn, catalog, "shard = {1}", lambda n: range(n % catalog.shards, catalog.size, catalog.shards))
+def by_second_key(turn: Turn, catalog: Catalog, among: int | None = None) -> None:
+    """Each partition found is on a page of its own."""
+    by_filter(turn, catalog, "shard = {1}", lambda n: range(n % catalog.shards, catalog.size, catalog.shards), among)
 
 
 def by_both_keys(turn: Turn, catalog: Catalog) -> None:
@@ -252,6 +255,7 @@ def many_partitions(lab: Lab, postgres: Postgres) -> Iterator[Cells]:
         "get_partition_by_name": by_name,
         f"Filter on the first key, {SHARDS} found": by_first_key,
         f"Filter on the second key, {SHARDS} found": by_second_key,
+        f"The same, among {SHARDS} values in use": partial(by_second_key, among=SHARDS),
         "Filter on both keys, one found": by_both_keys,
         "add_partition": add_partition,
     }
@@ -288,6 +292,6 @@ def heavy_clients(lab: Lab, postgres: Postgres) -> Iterator[Cells]:
 
 def run(lab: Lab) -> Iterator[Cells]:
     """On a PostgreSQL of its own, with memory for the large catalogs, and without autovacuum, which would analyse."""
-    with run_postgres(fsync="on", shared_buffers="4GB", max_wal_size="8GB", autovacuum="off") as postgres:
+    with run_postgres(fsync="on", shared_buffers="6GB", max_wal_size="8GB", autovacuum="off") as postgres:
         for part in many_partitions, many_tables, heavy_clients:
             yield from part(lab, postgres)
