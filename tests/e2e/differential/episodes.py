@@ -112,7 +112,7 @@ class Episode:
         tally.calls[method] += 1
         tally.refused += bool(skep.error)
         if hive.error and may_write:
-            self.hive.reconnect()  # it may have left a transaction open, in which later writes would vanish
+            self.hive.reconnect()
 
         after = World(world.random, world.prefix)
         where = compare_answers(method, hive, skep)

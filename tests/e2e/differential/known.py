@@ -222,3 +222,9 @@ def view_statistics(d):
 @known("The reply to `exchange_partition`")
 def empty_reply(d):
     return d.method == "exchange_partition" and d.where.startswith("answer") and "values" not in d.hive.value
+
+
+@known("The spelling of a location in `alter_partitions`")
+def location_as_given(d):
+    found = re.search(r"\.sd\.location: Hive (?:file:(?://)?)?(.*?)/?, skep file:(.*)", d.where)
+    return called(d, "alter_partitions") and found and found[1] == found[2]

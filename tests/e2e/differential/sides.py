@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from thrift.Thrift import TApplicationException, TException
 
 from support import metastore
+from support.postgres import query
 
 # Stands for each side's own warehouse, in arguments and in answers.
 ROOT = "/WAREHOUSE"
@@ -74,8 +75,8 @@ def first_difference(a, b, path=""):
 
 
 class Side:
-    def __init__(self, uri, warehouse):
-        self.uri, self.warehouse, self.connection = uri, warehouse, None
+    def __init__(self, server):
+        self.uri, self.warehouse, self.connection = server.thrift_uri, server.warehouse, None
         self.locks = []  # the ids given out, which differ between the sides
 
     def reconnect(self):
@@ -96,7 +97,7 @@ class Side:
             answer = self.raw(method, *(a(self) if callable(a) else a for a in arguments))
         except TException as error:
             if type(error).__module__.startswith("thrift.") and not isinstance(error, TApplicationException):
-                raise
+                raise ConnectionError(f"{type(self).__name__} did not answer {method}") from error
             return Outcome(type(error).__name__.removesuffix("Exception"), error.message)
         if method == "lock":
             self.locks.append(answer.lockid)
@@ -117,3 +118,15 @@ class Side:
     def remove_tree(self, prefix):
         for top in self.warehouse.glob(prefix + "*"):
             shutil.rmtree(top, ignore_errors=True)
+
+
+class HiveSide(Side):
+    def __init__(self, server):
+        super().__init__(server)
+        self.database = server.postgres_uri
+
+    def reconnect(self):
+        """A failed call can leave a transaction open. Later writes would vanish in it, or wait for its locks."""
+        super().reconnect()
+        left_open = "datname = current_database() AND state LIKE 'idle in transaction%' AND backend_xid IS NOT NULL"
+        query(self.database, f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE {left_open}")

@@ -162,6 +162,8 @@ class World:
         if depth == 0 or self.chance(0.5):
             return self.comparison(table)
         text = f"{self.filter(table, depth - 1)} {self.pick(['and', 'or', 'AND'])} {self.filter(table, depth - 1)}"
+        if " like " in text:  # beside a LIKE, Hive finds nothing equal to a key in upper case
+            text = text.lower()
         return f"({text})" if self.chance(0.5) else text
 
     def most(self):
