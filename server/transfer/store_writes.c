@@ -46,8 +46,9 @@ static bool write_database(const Write *write, GError **error)
     if (!check_stamp(write, now, error))
         return false;
     if (!database)
-        return skep_database_drop(write->catalog, &write->actor, &write->name, &(SkepDatabaseDrop){0}, error);
-    const SkepDatabaseAlter how = {.check_version = true, .version = present->version};
+        return skep_database_drop(write->catalog, &write->actor, &write->name, &(SkepDatabaseDrop){.expected = present},
+                                  error);
+    const SkepDatabaseAlter how = {.expected = present};
     return skep_database_alter(write->catalog, &write->actor, &write->name, database, &how, error);
 }
 
@@ -67,14 +68,13 @@ static bool write_table(const Write *write, GError **error)
     if (write->stored && !present)
         return false;
     if (present && !write->record) {
-        const SkepTableDrop how = {.check_version = true, .version = present->version};
+        const SkepTableDrop how = {.expected = present};
         return skep_table_drop(write->catalog, &write->actor, &write->name, &how, error);
     }
     g_autoptr(SkepTable) table = skep_record_table(write->shelf, write->key, write->record);
-    g_autoptr(SkepTable) written =
-        present ? skep_table_alter(write->catalog, &write->actor, &write->name, table,
-                                   &(SkepTableAlter){.check_version = true, .version = present->version}, error)
-                : skep_table_create(write->catalog, &write->actor, table, NULL, error);
+    g_autoptr(SkepTable) written = present ? skep_table_alter(write->catalog, &write->actor, &write->name, table,
+                                                              &(SkepTableAlter){.expected = present}, error)
+                                           : skep_table_create(write->catalog, &write->actor, table, NULL, error);
     return written != NULL;
 }
 
