@@ -227,7 +227,7 @@ static bool carry_out(const Pass *pass, SkepCrawlProgress *progress, GError **er
     if (created > crawl->options->max_tables)
         return skep_fail(error, SKEP_ERROR_LIMIT,
                          "the crawl would create %" G_GINT64_FORMAT " tables, more than the limit of %d, so nothing "
-                         "was written; raise --max-tables, or group the folders with --table-depth or --combine",
+                         "was written; raise the option max-tables, or group the folders with table-depth or combine",
                          created, crawl->options->max_tables);
     if (crawl->dry_run)
         return true;

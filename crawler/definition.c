@@ -251,8 +251,8 @@ SkepDefinition *skep_definition_new(const SkepOutline *outline, const SkepType *
     g_autoptr(SkepTable) fresh = start_table(outline, schema, format);
     g_auto(Edits) edits = edits_of(outline->registered, format);
     keep_comments(fresh->descriptor->columns, &edits);
-    format->define(
-        &(SkepDraft){schema, all, shapes->len, definition->fails, fresh, definition->notes, definition->partitions});
+    format->define(&(SkepDraft){schema, all, shapes->len, definition->fails, fresh, definition->notes,
+                                definition->partitions, outline->allow_misreads});
     keep_comments(fresh->descriptor->columns, &edits);
     keep_names(fresh->descriptor->columns, &edits);
     if (strpbrk(outline->location, SKEP_PATTERN_CHARACTERS))

@@ -15,6 +15,7 @@ typedef struct {
     const SkepColumns *keys;
     const SkepTable *registered; /* or NULL */
     bool is_file;
+    bool allow_misreads;
 } SkepOutline;
 
 typedef struct {

@@ -165,8 +165,9 @@ static bool combine_siblings(const SkepLayout *layout, SkepFolder *folder, unsig
         (kind || layout->options->combine || skep_report_explains(layout->report)) && are_alike(layout, folder, first);
     if (!alike || !(kind || layout->options->combine)) {
         skep_report_explain(layout->report, folder, NULL, "nothing", "the folders in it are crawled by themselves: %s",
-                            alike ? "they are alike, but not named like values; --combine makes them partitions"
-                                  : "they differ in format, columns or levels");
+                            alike
+                                ? "they are alike, but not named like values; the option combine makes them partitions"
+                                : "they differ in format, columns or levels");
         return false;
     }
     g_autofree char *levels = levels_from(folder, candidate_at(layout, first));
@@ -176,7 +177,7 @@ static bool combine_siblings(const SkepLayout *layout, SkepFolder *folder, unsig
     g_ptr_array_set_size(layout->candidates, (int)first);
 
     g_autofree char *reason = kind ? g_strdup_printf("the folders in it are alike, and their names are %s", kind)
-                                   : g_strdup("the folders in it have one format, and --combine was given");
+                                   : g_strdup("the folders in it have one format, and the option combine is set");
     skep_layout_add(layout, folder, levels, leaves, reason);
     return true;
 }

@@ -9,7 +9,7 @@
 #define MAX_NESTED_FIELDS 5000
 #define MAX_COLUMNS 50000
 
-#define TO_APPLY "crawl with --on-change apply to accept that"
+#define TO_APPLY "set the option on-change to apply to accept that"
 
 typedef struct {
     const SkepMergeInput *input;
@@ -356,6 +356,10 @@ static void choose_format(Merging *merging, const SkepShape *majority)
     merging->baseline = binds && !old->marker ? merging->registered : NULL;
     bool can_hold_back = merging->baseline && merging->input->outline->keys->len > 0;
     merging->may_fail = can_hold_back ? skep_definition_fails(registered) : SKEP_ENGINE_BOTH;
+    /* Trino reads such a table only by the user's leave, and without it no partition is to blame. */
+    if (can_hold_back && !merging->input->options->allow_misreads &&
+        skep_params_get(registered->parameters, SKEP_SKIP_FOOTER))
+        merging->may_fail |= SKEP_ENGINE_TRINO;
 }
 
 static void judge(Merging *merging)

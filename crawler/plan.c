@@ -5,7 +5,7 @@
 #include "crawler/planning.h"
 #include "crawler/statistics.h"
 
-#define TO_ALLOW "--allow-misreads registers what would only be misread"
+#define TO_ALLOW "The option allow-misreads registers what would only be misread"
 
 static void clear_partition_plan(gpointer data)
 {
@@ -131,7 +131,7 @@ static void suspend(SkepPlanning *planning)
     SkepReport *report = planning->planner->report;
     skep_report_warn(report, planning->candidate->folder, NULL,
                      "engines would now misread the table %s, so it is suspended and queries on it fail; mend the "
-                     "files and crawl again, or crawl with --on-change apply to follow them",
+                     "files and crawl again, or set the option on-change to apply to follow them",
                      registered->name);
     if (plan->write)
         skep_report_change(report, registered->name, "definition_changed", true, "suspended");
@@ -295,7 +295,7 @@ bool skep_plan_table(const SkepPlanner *planner, const SkepCandidate *candidate,
         .options = options,
         .candidate = candidate,
         .outline = {registered ? registered->database : options->database, candidate->name, location, candidate->levels,
-                    keys, registered, candidate->folder->kind == SKEP_FOLDER_FILE},
+                    keys, registered, candidate->folder->kind == SKEP_FOLDER_FILE, options->allow_misreads},
         .partial = registered && candidate->folder->kind == SKEP_FOLDER_UNLISTED,
         .foreign = is_foreign(registered, options),
         .plan = table_plan_new(registered),
@@ -340,7 +340,7 @@ void skep_plan_missing_table(const SkepPlanner *planner, const SkepTable *table)
                        "its files are gone");
     if (policy == SKEP_ON_DELETE_LOG) {
         skep_report_warn_at(planner->report, table->location,
-                            "the files of the table %s are gone; --on-delete delete removes it from the catalog",
+                            "the files of the table %s are gone; to drop it, set the option on-delete to delete",
                             table->name);
         return;
     }
@@ -361,7 +361,8 @@ void skep_plan_skip_table(const SkepPlanner *planner, const SkepCandidate *candi
                         "the table %s is registered there, and no crawl made it", foreign->name);
     if (foreign->partition_keys->len > 0)
         skep_report_warn(planner->report, candidate->folder, NULL,
-                         "the table %s is registered there and no crawl made it, so it is left alone; --table %s.%s "
+                         "the table %s is registered there and no crawl made it, so it is left alone; a crawl of the "
+                         "table %s.%s, by name, "
                          "finds its new partitions",
                          foreign->name, foreign->database, foreign->name);
 }

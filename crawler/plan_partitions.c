@@ -225,8 +225,8 @@ static void retire(SkepPlanning *planning, const GPtrArray *names, SkepOnDelete 
                        "the files of %u partition%s are gone, starting with %s", count, skep_plural(count), first);
     if (policy == SKEP_ON_DELETE_LOG)
         skep_report_warn(report, planning->candidate->folder, NULL,
-                         "the files of %u partition%s are gone, starting with %s; --on-delete delete removes them from "
-                         "the table %s",
+                         "the files of %u partition%s are gone, starting with %s; to drop them from the table %s, set "
+                         "the option on-delete to delete",
                          count, skep_plural(count), first, planning->outline.name);
 }
 

@@ -14,6 +14,9 @@
 
 #define SKEP_ROWS_UNKNOWN (-1)
 
+/* The table parameter for how many lines Trino drops from the end of each file. */
+#define SKEP_SKIP_FOOTER "skip.footer.line.count"
+
 /* What reading one file, or one table folder, gave. A reader sets it only when it succeeds. */
 typedef struct {
     SkepShape *shape; /* a reference for the caller */
@@ -34,6 +37,8 @@ typedef struct {
     SkepTable *table;           /* to be given its formats, serde and parameters; its columns may be changed too */
     SkepNotes *notes;           /* for what only shows across files. A note that misreads holds the whole table back. */
     SkepPartitions *partitions; /* a folder format that needs partitions adds them here, and its keys to the table */
+
+    bool allow_misreads; /* the user accepts a definition that is right only for the files there now */
 } SkepDraft;
 
 struct SkepFormat {

@@ -44,8 +44,8 @@ static void test_json_layouts(void)
 {
     static const Case cases[] = {
         {"\xEF\xBB\xBF{`a`:1},\r\n{`a`:2}\r\n", "a:bigint", 2, BOTH},
-        {"{`a`:1}\n\n \n", "a:bigint", 1, BOTH, "2 blank", "skip.footer.line.count=2"},
-        {"{`a`:1}\n ", "a:bigint", 1, BOTH, "1 blank", "skip.footer.line.count=1"},
+        {"{`a`:1}\n\n \n", "a:bigint", 1, SPARK, "lines below"},
+        {"{`a`:1}\n ", "a:bigint", 1, SPARK, "lines below"},
         {"// made today\n{`a`:1}\n", "a:bigint", 1, BOTH, NULL, "skip.header.line.count=1"},
         {"{`a`:1}\n\n{`a`:2}", "a:bigint", 2, SPARK, "blank lines"},
         {"{`a`:1}{`a`:2}", "a:bigint", 2, NEITHER, "no line break"},

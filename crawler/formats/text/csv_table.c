@@ -95,7 +95,8 @@ static void settle_margins(Plan *plan)
     gint64 below = skep_text_common_count(draft, SKEP_DETAIL_LINES_BELOW);
     plan->margins = find_spark_margins(plan);
 
-    /* Rows of bare delimiters are dropped if both engines can drop them. If not, they are rightly rows of NULLs. */
+    /* Rows of bare delimiters count as blank lines if Spark can drop them and all files have as many. If not, they are
+     * rightly rows of NULLs. */
     if (skep_text_any(draft, SKEP_CSV_DETAIL_EMPTY_ROWS)) {
         gint64 empty_rows = skep_text_common_count(draft, SKEP_CSV_DETAIL_EMPTY_ROWS);
         SparkMargins dropping = try_comment(plan, *plan->delimiter);

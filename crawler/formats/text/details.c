@@ -110,8 +110,12 @@ void skep_text_skip_lines(SkepDraft *draft, gint64 above, gint64 below)
     } else if (above < 0 || below < 0) {
         skep_text_rule_out(draft, SKEP_ENGINE_TRINO, "the files differ in the blank or other lines around their rows",
                            "remove those lines");
+    } else if (below > 0 && !draft->allow_misreads) {
+        /* Trino drops the lines unseen, so a later file that ends with its rows would lose them. */
+        skep_text_rule_out(draft, SKEP_ENGINE_TRINO, "there are blank or other lines below the rows",
+                           "remove them or, if every file will always end alike, set the option allow-misreads");
     } else if (below > 0) {
-        skep_params_set_integer(draft->table->parameters, "skip.footer.line.count", below);
+        skep_params_set_integer(draft->table->parameters, SKEP_SKIP_FOOTER, below);
         skep_notes_add(draft->notes, SKEP_ENGINE_NONE, SKEP_ENGINE_NONE,
                        "each file ends with %" G_GINT64_FORMAT " blank or other line%s below its rows, which engines "
                        "are told to skip; crawl again after adding a file that ends otherwise",

@@ -42,7 +42,8 @@ void skep_text_rule_out(SkepDraft *draft, SkepEngines engines, const char *cause
 /* The encoding of the table's files, or NULL for UTF-8. Rules out the engines that cannot decode it. */
 const char *skep_text_settle_encoding(SkepDraft *draft);
 
-/* Has Trino skip `above` and `below` lines of each file. A negative count means that the files disagree. */
+/* Has Trino skip `above` and `below` lines of each file, or rules it out. A negative count means that the files
+ * disagree. */
 void skep_text_skip_lines(SkepDraft *draft, gint64 above, gint64 below);
 
 /* The count that all files have for this detail, or -1. */

@@ -292,7 +292,7 @@ bool skep_text_input_finish(SkepTextInput *input, SkepShape *shape, gint64 rows,
         skep_details_mark(shape, SKEP_DETAIL_SAMPLED, true);
         skep_notes_add(shape->notes, SKEP_ENGINE_NONE, SKEP_ENGINE_NONE,
                        "only the first %" G_GINT64_FORMAT " MB of text were read, so later columns and types may be "
-                       "missed; use --read-all",
+                       "missed; set the option read-all",
                        skep_source_context(input->source)->text_budget >> 20);
         double share = (double)MAX(skep_stream_consumed(input->stream), 1) / (double)skep_source_size(input->source);
         rows = (gint64)((double)rows / share);

@@ -25,7 +25,7 @@ def crawl(skep, server):
                 for file, content in case.files.items():
                     put(lake / name / file, content)
                 flags = ["--classifier", json.dumps({"name": name, **case.classifier})] if case.classifier else []
-                flags += ["--database", database, "--metastore", server.thrift_uri, "--json"]
+                flags += [*case.flags, "--database", database, "--metastore", server.thrift_uri, "--json"]
                 reports[name] = [json.loads(skep("crawl", lake / name, *flags).stdout) for _ in range(2)]
             return reports[name]
 

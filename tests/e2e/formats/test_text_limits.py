@@ -24,5 +24,5 @@ def test_a_file_that_is_read_in_part_says_so(skep, tmp_path):
     put(tmp_path / "a.csv", "id,name\n" + "1,Ann\n" * 500_000 + "0.5,Bo\n")
     columns, exact, said = infer(skep, tmp_path, "--sample-mb", "1")
     assert (columns["id"], exact) == ("bigint", False)
-    assert "first 1 MB" in said and "--read-all" in said
+    assert "first 1 MB" in said and "option read-all" in said
     assert infer(skep, tmp_path, "--sample-mb", "1", "--read-all") == ({"id": "double", "name": "string"}, True, "")

@@ -17,6 +17,7 @@ class Case:
     readers: tuple = BOTH
     says: str = ""  # part of a warning; empty if there must be none
     classifier: dict | None = None
+    flags: tuple = ()
 
 
 def lines(*texts, end="\n"):
@@ -66,15 +67,18 @@ RESPELLED = {
     "csv_utf16_be_gzip": csv(gzip.compress(("\ufeff" + CSV).encode("utf-16-be")), SPARK, "UTF-16", "a.csv.gz"),
     "csv_windows_1252": csv(CSV.encode("cp1252"), SPARK, "Windows-1252"),
     "csv_utf16_bare_tabs_below": csv((delimited("\t") + "\t\t\t\t\t\n").encode("utf-16"), SPARK, "UTF-16"),
-    "csv_bare_tabs_around": csv("\t\t\t\t\t\n" + delimited("\t") + "\t\t\t\t\t\n", says="1 blank"),
+    "csv_bare_tabs_around": csv("\t\t\t\t\t\n" + delimited("\t") + "\t\t\t\t\t\n", SPARK, "lines below"),
     "csv_sep_line": csv("sep=;\r\n" + delimited(";", end="\r\n"), says="line 2"),
     "csv_title": csv("Members, spring\n\n" + CSV, says="line 3"),
-    "csv_comments": csv("# made today\n# by the export job\n" + CSV + "# end\n", says="line 3"),
+    "csv_comments": csv("# made today\n# by the export job\n" + CSV + "# end\n", SPARK, "line 3"),
     "csv_export_details": csv("Report,,,,,\nMade,2023-04-19,,,,\n,,,,,\n" + CSV, TRINO, "title above"),
-    "csv_code_fence": csv("```csv\n" + CSV + "```\n", says="remark"),
-    "csv_totals": csv(CSV + "\nTotal,,1235,,,\n", says="totals"),
-    "csv_blank_lines_below": csv(CSV + "\n\n", says="2 blank"),
-    "csv_bare_delimiters_below": csv(CSV + ",,,,,\n,,,,,\n", says="2 blank"),
+    "csv_code_fence": csv("```csv\n" + CSV + "```\n", SPARK, "remark"),
+    "csv_totals": csv(CSV + "\nTotal,,1235,,,\n", SPARK, "totals"),
+    "csv_totals_skipped_on_request": replace(
+        csv(CSV + "\nTotal,,1235,,,\n", says="2 blank"), flags=("--allow-misreads",)
+    ),
+    "csv_blank_lines_below": csv(CSV + "\n\n", SPARK, "lines below"),
+    "csv_bare_delimiters_below": csv(CSV + ",,,,,\n,,,,,\n", SPARK, "lines below"),
     "csv_blank_line_between": csv(CSV.replace("\n2,", "\n \n2,"), SPARK, "blank lines between"),
     "csv_files_end_differently": Case(
         {"a.csv": delimited(rows=CELLS[:2]) + "\n", "b.csv": delimited(rows=CELLS[:1] + CELLS[2:])},
@@ -92,7 +96,7 @@ RESPELLED = {
     "json_windows": jsonl("\ufeff" + json_lines("\r\n", ensure_ascii=True).rstrip()),
     "json_commas_after_records": jsonl(json_lines(",\n")),
     "json_comment": jsonl("// made today\n" + JSON),
-    "json_blank_lines_below": jsonl(JSON + "\n \n", says="2 blank"),
+    "json_blank_lines_below": jsonl(JSON + "\n \n", SPARK, "lines below"),
     "json_blank_line_between": jsonl(JSON.replace("\n", "\n\n", 1), SPARK, "blank lines between"),
     "json_windows_1252": jsonl(json_lines("\r\n").encode("cp1252"), SPARK, "Windows-1252"),
     "json_utf16_lines": jsonl(JSON.encode("utf-16"), NEITHER, "UTF-16"),

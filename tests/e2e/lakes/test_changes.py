@@ -223,7 +223,7 @@ def test_somebody_elses_table_is_left_alone_unless_named(crawling):
     before = crawling.table("mine")
     report = crawling.crawl()
     assert actions(report)["mine"] == "skipped"
-    assert f"--table {crawling.database}.mine" in warnings(report)
+    assert f"a crawl of the table {crawling.database}.mine" in warnings(report)
     assert (crawling.tables(), crawling.partitions("mine")) == (["mine", "other"], [])
 
     crawling.put("orders/day=3/a.json", jsonl({"order_id": 1}))
@@ -320,3 +320,24 @@ def test_s3_and_s3a_name_the_same_table(crawling, minio, bucket):
     assert actions(report) == {"orders": "updated"}
     locations = [p.sd.location for p in crawling.client.get_partitions(crawling.database, "orders", -1)]
     assert locations == [f"s3a://{bucket}/orders/day={day}" for day in (1, 2)]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "id,n\n1,2\n\n"),
+        ("a.csv", "id,n\n1,2\nTotal,2\n"),
+        ("a.csv", "id,n\n1,2\n,\n"),
+        ("a.json", '{"n":1}\n\n'),
+    ],
+)
+def test_last_lines_are_skipped_only_on_request_since_a_later_file_would_lose_rows(crawling, name, content):
+    def skipped_and_readers(*flags):
+        (table,) = crawling.crawl(*flags)["tables"]
+        assert crawling.partitions("t") == ["day=1"]
+        return crawling.table("t").parameters.get("skip.footer.line.count"), table["readable_by"]
+
+    crawling.put(f"t/day=1/{name}", content)
+    assert skipped_and_readers() == (None, ["spark"])
+    assert skipped_and_readers("--allow-misreads") == ("1", ["spark", "trino"])
+    assert skipped_and_readers() == (None, ["spark"])

@@ -39,7 +39,7 @@ def test_other_changes_hold_back_their_partitions_until_they_are_applied(crawlin
 
     report = crawling.crawl()
     assert ("column_changed", False) in changes(report)
-    assert "v=2" in warnings(report) and "--on-change apply" in warnings(report)
+    assert "v=2" in warnings(report) and "on-change to apply" in warnings(report)
     assert rows("tickets", "v, seat", "seat > 1") == [(1, 14), (3, 15)]
 
     crawling.crawl("--on-change", "apply")

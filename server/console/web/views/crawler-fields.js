@@ -70,19 +70,19 @@ export function crawlerFields(crawler, roots) {
         "For folder levels that have none, from the top down, one a line.",
       ),
       ...(onlyNames && { classifiers: lines("Classifiers", classifiers, "Names of saved classifiers, one a line.") }),
-      on_change: choice("When files stop matching a table", crawler.on_change, {
+      on_change: choice("On change: when files stop matching a table", crawler.on_change, {
         safe: "Make only safe changes",
         apply: "Follow the files",
         log: "Only report it",
       }),
-      on_delete: choice("When files are gone", crawler.on_delete, {
+      on_delete: choice("On delete: when files are gone", crawler.on_delete, {
         log: "Only report it",
         deprecate: "Mark the entry deprecated",
         delete: "Drop the entry from the catalog",
       }),
-      combine: flag("Take sibling folders for partitions of one table", crawler.combine),
+      combine: flag("Combine: take sibling folders for partitions of one table", crawler.combine),
       allow_misreads: flag("Allow misreads: register tables that would be held back", crawler.allow_misreads),
-      read_all: flag("Read every text file to its end", crawler.read_all),
+      read_all: flag("Read all: read every text file to its end", crawler.read_all),
     },
     saving: {
       name: text("Name", crawler.name),
