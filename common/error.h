@@ -15,6 +15,7 @@ typedef enum {
     SKEP_ERROR_ALREADY_EXISTS,
     SKEP_ERROR_CONFLICT, /* a conditional write lost its race */
     SKEP_ERROR_DENIED,
+    SKEP_ERROR_CREDENTIALS, /* ours for a service are wrong, expired or not to be had, so it refuses everything */
     SKEP_ERROR_UNSUPPORTED,
     SKEP_ERROR_LIMIT,       /* past a stated limit */
     SKEP_ERROR_DAMAGED,     /* a file or message does not parse */

@@ -143,7 +143,7 @@ bool skep_folder_shows_empty(SkepFolder *root, const char *location)
 {
     const char *rest;
     const SkepFolder *folder = skep_folder_nearest(root, location, &rest);
-    if (folder->kind != SKEP_FOLDER_LISTED)
+    if (folder->kind != SKEP_FOLDER_LISTED || folder->in_flux)
         return false;
     return *rest ? !skep_path_find_hidden(rest) : !folder->has_files;
 }
@@ -189,13 +189,26 @@ bool skep_folder_holds_data(const SkepFolder *folder)
     return false;
 }
 
+static bool holds_unread(const SkepFolder *folder)
+{
+    for (unsigned i = 0; i < folder->file_count; i++) {
+        const SkepFault fault = folder->files[i].shape->fault;
+        if (fault == SKEP_FAULT_UNREADABLE || fault == SKEP_FAULT_DAMAGED)
+            return true;
+    }
+    return folder->in_flux || folder->problem;
+}
+
 void skep_folder_sum_up(SkepFolder *folder)
 {
-    folder->has_files = folder->file_count > 0 || folder->has_empty_file || folder->kind == SKEP_FOLDER_SKIPPED;
+    folder->has_unread = holds_unread(folder);
+    folder->has_files =
+        folder->file_count > 0 || folder->has_empty_file || folder->in_flux || folder->kind == SKEP_FOLDER_SKIPPED;
     folder->has_data = skep_folder_holds_data(folder);
     for (unsigned i = 0; i < skep_folder_child_count(folder); i++) {
         SkepFolder *child = skep_folder_child_at(folder, i);
         skep_folder_sum_up(child);
+        folder->has_unread |= child->has_unread;
         folder->has_files |= child->has_files;
         folder->has_data |= child->has_data;
     }

@@ -38,6 +38,8 @@ struct SkepFolder {
     unsigned file_count;
     SkepFolderKind kind;
     bool has_empty_file; /* which may be about to be written, so the folder is not gone */
+    bool in_flux;        /* something in it vanished during the scan, and what replaced that may not have been seen */
+    bool has_unread;     /* here or below, something that may be data could not be read this time */
     bool has_files;      /* here or below, usable or not */
     bool has_data;       /* here or below, and usable */
     char *problem;       /* why it was skipped, unless the user asked for that */
@@ -91,7 +93,7 @@ char *skep_folder_location(const SkepFolder *folder, const char *name);
 /* Whether the folder itself holds a usable file. */
 bool skep_folder_holds_data(const SkepFolder *folder);
 
-/* Sets `has_files` and `has_data` at and below `folder`. */
+/* Sets `has_unread`, `has_files` and `has_data` at and below `folder`. */
 void skep_folder_sum_up(SkepFolder *folder);
 
 /* Whether engines, and so the crawler, pass over a file or folder of this name. */

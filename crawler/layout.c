@@ -233,6 +233,9 @@ static void warn_of_faults(const SkepLayout *layout, const SkepFolder *folder, b
     foreign = folder->registered ? !skep_table_is_crawled(folder->registered) : foreign;
     if (folder->problem)
         skep_report_warn(layout->report, folder, NULL, "skipped: %s", folder->problem);
+    if (folder->in_flux)
+        skep_report_warn(layout->report, folder, NULL,
+                         "files came and went while it was being read; the next crawl will see what stays");
     for (unsigned i = 0; i < folder->file_count; i++) {
         const SkepShape *shape = folder->files[i].shape;
         if (shape->fault && shape->fault != SKEP_FAULT_EXCLUDED && !(foreign && shape->fault == SKEP_FAULT_UNKNOWN))

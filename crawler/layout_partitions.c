@@ -223,7 +223,7 @@ static void walk_down(const Walk *walk, SkepFolder *folder, SkepLevel above, uns
     const bool is_leaf = index == walk->table->partition_keys->len;
     if (!is_leaf)
         skep_layout_warn_of_loose_files(walk->layout, folder);
-    else if (folder->file_count > 0 || folder->has_empty_file)
+    else if (folder->file_count > 0 || folder->has_empty_file || folder->in_flux)
         g_ptr_array_add(walk->leaves, folder);
 
     const Siblings siblings = survey(folder, above);

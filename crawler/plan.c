@@ -283,9 +283,25 @@ static bool is_foreign(const SkepTable *table, const SkepCrawlOptions *options)
                      (!skep_table_is_crawled(table) && options->on_change != SKEP_ON_CHANGE_APPLY));
 }
 
+/* A table follows its files only if all were read: the others may hold the columns that it would lose. */
+static SkepCrawlOptions options_for(const SkepPlanner *planner, const SkepCandidate *candidate)
+{
+    SkepCrawlOptions options = *planner->crawl->options;
+    const SkepFolder *folder = candidate->folder;
+    if (options.on_change == SKEP_ON_CHANGE_APPLY && folder->registered && folder->has_unread) {
+        options.on_change = SKEP_ON_CHANGE_SAFE;
+        skep_report_warn(
+            planner->report, folder, NULL,
+            "the table %s gets only safe changes until all its files can be read, or the rest are excluded",
+            candidate->name);
+    }
+    return options;
+}
+
 bool skep_plan_table(const SkepPlanner *planner, const SkepCandidate *candidate, bool *out_needs_whole, GError **error)
 {
-    const SkepCrawlOptions *options = planner->crawl->options;
+    const SkepCrawlOptions own_options = options_for(planner, candidate);
+    const SkepCrawlOptions *options = &own_options;
     const SkepTable *registered = candidate->folder->registered;
     g_autofree char *location =
         registered ? g_strdup(registered->location) : skep_folder_location(candidate->folder, NULL);

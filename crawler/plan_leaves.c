@@ -232,6 +232,17 @@ static void judge_foreign_leaf(const SkepPlanning *planning, SkepLeaf *leaf, con
     }
 }
 
+/* Files that could not be read this time still count. */
+static void keep_totals(const SkepPlanning *planning, SkepLeaf *leaf)
+{
+    const SkepTable *table = planning->outline.registered;
+    if (!leaf->folder->has_unread || leaf->totals.files == 0 || !table || (leaf->name && !leaf->known))
+        return;
+    const SkepTotals stored = leaf->known ? leaf->known->totals : skep_statistics_read(table->parameters);
+    if (stored.files > leaf->totals.files)
+        leaf->totals = stored;
+}
+
 void skep_planning_judge_leaves(SkepPlanning *planning)
 {
     const SkepFormat *wanted = planning->foreign ? binary_format_of(planning->outline.registered) : NULL;
@@ -243,6 +254,7 @@ void skep_planning_judge_leaves(SkepPlanning *planning)
             judge_foreign_leaf(planning, leaf, wanted);
         else if (judge_leaf(planning, leaf) && !leaf->held && (leaf->totals.files > 0 || leaf->known) && !failures++)
             failing = leaf->folder;
+        keep_totals(planning, leaf);
     }
     if (!failing)
         return;

@@ -168,8 +168,24 @@ static void hold_back(SkepPlanning *planning, const SkepLeaf *leaf)
                        "%s is withdrawn, until its files fit the table again", leaf->name);
 }
 
+/* Partitions in folders that could not be listed this time still count. */
+static void count_unread(SkepPlanning *planning)
+{
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, planning->known);
+    for (gpointer value; g_hash_table_iter_next(&iter, NULL, &value);) {
+        const SkepKnownPartition *known = value;
+        const char *rest;
+        if (!known->found && known->totals.files > 0 && !has_vanished(planning, known) &&
+            skep_folder_nearest(planning->planner->root, known->location, &rest)->has_unread)
+            skep_totals_add(&planning->totals, &known->totals);
+    }
+}
+
 void skep_planning_plan_leaves(SkepPlanning *planning)
 {
+    if (planning->candidate->folder->has_unread)
+        count_unread(planning);
     g_auto(Descriptors) descriptors = descriptors_of(planning);
     Comparison last = {0};
     for (unsigned i = 0; i < planning->leaves->len; i++) {

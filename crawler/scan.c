@@ -101,6 +101,8 @@ static bool note_child(const SkepEntry *entry, gpointer data)
     Visit *visit = data;
     if (entry->kind == SKEP_ENTRY_FILE)
         note_file(visit, entry->path, entry);
+    else if (entry->kind == SKEP_ENTRY_ABSENT)
+        visit->folder->in_flux |= !skep_name_is_hidden(entry->path, strlen(entry->path));
     else if (note_directory(visit, entry->path))
         skep_folder_append_child(visit->folder, entry->path);
     return true;
@@ -172,7 +174,7 @@ static bool list_deeply(Visit *visit, const char *location, unsigned limit, GErr
 static bool list_children(Visit *visit, const char *location, GError **error)
 {
     const SkepReadContext *context = &visit->scan->context;
-    visit->listed = skep_storage_list(context->storage, location, SKEP_LIST_CHILDREN, note_child, visit,
+    visit->listed = skep_storage_list(context->storage, location, SKEP_LIST_CHILDREN_AND_VANISHED, note_child, visit,
                                       context->cancellable, error);
     skep_folder_sort_children(visit->folder);
     return visit->listed;
@@ -217,12 +219,14 @@ static bool take_listing(Visit *visit, const char *location)
         return true;
     const bool optional = !visit->scope->must_exist || !is_top;
     /* A prefix is never missing, so on S3 that would be the whole bucket. */
-    if (optional && skep_error_is(error, SKEP_ERROR_NOT_FOUND) && skep_location_local_path(location))
+    if (optional && skep_error_is(error, SKEP_ERROR_NOT_FOUND) && skep_location_local_path(location)) {
         forget_contents(visit);
-    else if (optional && (skep_error_is(error, SKEP_ERROR_DENIED) || skep_error_is(error, SKEP_ERROR_LIMIT)))
+        visit->folder->in_flux = !is_top; /* its parent's listing had it a moment ago */
+    } else if (optional && (skep_error_is(error, SKEP_ERROR_DENIED) || skep_error_is(error, SKEP_ERROR_LIMIT))) {
         skip_folder(visit, g_strdup_printf("%s; allow it, or exclude the folder", error->message));
-    else
+    } else {
         skep_scan_fail(visit->scan, g_steal_pointer(&error));
+    }
     return false;
 }
 

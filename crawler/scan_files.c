@@ -233,6 +233,7 @@ static void fill_folder(const SkepFileList *list)
     g_autoptr(GHashTable) by_shape = NULL; /* made once there is a second shape */
     for (unsigned i = 0; i < list->files->len; i++) {
         const File *file = file_at(list, i);
+        list->folder->in_flux |= !file->shape;
         if (!file->shape)
             continue;
         SkepFiles *group = NULL;

@@ -68,7 +68,8 @@ static void search(SkepAws *aws)
     aws->renew_us = aws->searched_us + RETRY_US;
     /* A source that falls silent does not turn us anonymous. */
     if (found && !has_keys(found) && has_keys(aws->credentials))
-        g_set_error(&aws->failure, SKEP_ERROR, SKEP_ERROR_DENIED, "the credentials have expired, and none follow them");
+        g_set_error(&aws->failure, SKEP_ERROR, SKEP_ERROR_CREDENTIALS,
+                    "the credentials have expired, and none follow them");
     if (!found || aws->failure)
         return;
     const gint64 life_us = found->expires_us - aws->searched_us;

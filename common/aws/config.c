@@ -156,13 +156,24 @@ bool skep_aws_check_region(const char *region, GError **error)
     return true;
 }
 
+static const char *domain_of(const char *region)
+{
+    static const char *const domains[][2] = {
+        {"cn-", "amazonaws.com.cn"},   {"eusc-", "amazonaws.eu"},      {"us-iso-", "c2s.ic.gov"},
+        {"us-isob-", "sc2s.sgov.gov"}, {"eu-isoe-", "cloud.adc-e.uk"}, {"us-isof-", "csp.hci.ic.gov"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(domains); i++)
+        if (g_str_has_prefix(region, domains[i][0]))
+            return domains[i][1];
+    return "amazonaws.com";
+}
+
 char *skep_aws_endpoint(const char *configured, const char *service, const char *region, GError **error)
 {
     if (!skep_aws_check_region(region, error))
         return NULL;
     if (!configured)
-        return g_strdup_printf("https://%s.%s.amazonaws.com%s", service, region,
-                               g_str_has_prefix(region, "cn-") ? ".cn" : "");
+        return g_strdup_printf("https://%s.%s.%s", service, region, domain_of(region));
     g_autoptr(GUri) url = skep_web_parse_url(configured, error);
     if (!url) {
         g_prefix_error(error, "the %s endpoint '%s' is ", service, configured);

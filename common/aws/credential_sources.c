@@ -16,7 +16,7 @@
 static SkepCredentials *fail_source(const GError *cause, const char *source, GError **error)
 {
     const bool passing = skep_error_is(cause, SKEP_ERROR_UNAVAILABLE);
-    return skep_fail_null(error, passing ? SKEP_ERROR_UNAVAILABLE : SKEP_ERROR_DENIED,
+    return skep_fail_null(error, passing ? SKEP_ERROR_UNAVAILABLE : SKEP_ERROR_CREDENTIALS,
                           "cannot get credentials from %s: %s", source, cause->message);
 }
 
@@ -55,7 +55,7 @@ static SkepCredentials *ask_sts(SkepWebClient *web, const SkepAwsConfig *config,
     if (!url || (role->token_file && !token))
         return NULL;
     if (!token && !source->access_key)
-        return skep_fail_null(error, SKEP_ERROR_DENIED, "no credentials were found to assume it with");
+        return skep_fail_null(error, SKEP_ERROR_CREDENTIALS, "no credentials were found to assume it with");
     const char *const fields[][2] = {
         {"Action", token ? "AssumeRoleWithWebIdentity" : "AssumeRole"},
         {"Version", "2011-06-15"},
@@ -182,10 +182,13 @@ SkepCredentials *skep_credentials_from_instance(SkepWebClient *web, GError **err
     if (!session)
         return skep_fail_null(error, SKEP_ERROR_NOT_FOUND, "the instance metadata service does not answer");
 
+    g_autoptr(GError) cause = NULL;
+    if (skep_aws_reply_is_transient(session) && !skep_aws_reply_fail(session, &cause))
+        return fail_source(cause, "the instance's role", error);
+
     /* The first version of the service has no sessions. */
     const char *token = skep_web_reply_succeeded(session) ? session->body->str : NULL;
     g_autofree char *roles_url = g_build_path("/", service, INSTANCE_ROLES, NULL);
-    g_autoptr(GError) cause = NULL;
     g_autofree char *role = get_nearby(web, roles_url, "x-aws-ec2-metadata-token", token, &cause);
     if (!role && !skep_error_is(cause, SKEP_ERROR_UNAVAILABLE))
         return skep_fail_null(error, SKEP_ERROR_NOT_FOUND, "the instance has no role");

@@ -38,8 +38,8 @@ static SkepCredentials *from_keys(const char *access_key, const char *secret_key
                                   const char *source, GError **error)
 {
     if (!access_key || !secret_key)
-        return skep_fail_null(error, SKEP_ERROR_DENIED, "incomplete credentials in %s: the %s key is missing", source,
-                              access_key ? "secret" : "access");
+        return skep_fail_null(error, SKEP_ERROR_CREDENTIALS, "incomplete credentials in %s: the %s key is missing",
+                              source, access_key ? "secret" : "access");
     return skep_credentials_new(access_key, secret_key, session_token);
 }
 
@@ -86,7 +86,7 @@ static SkepCredentials *role_source(SkepWebClient *web, const SkepAwsConfig *con
         return skep_credentials_from_container(web, error);
     if (g_strcmp0(source, "Ec2InstanceMetadata") == 0)
         return skep_credentials_from_instance(web, error);
-    return skep_fail_null(error, SKEP_ERROR_DENIED,
+    return skep_fail_null(error, SKEP_ERROR_CREDENTIALS,
                           "the AWS profile '%s' has a role_arn, so it needs a source_profile, a "
                           "web_identity_token_file, or a credential_source of Environment, EcsContainer or "
                           "Ec2InstanceMetadata",
@@ -97,7 +97,7 @@ static SkepCredentials *from_profile(SkepWebClient *web, const SkepAwsConfig *co
                                      GError **error)
 {
     if (depth > MAX_PROFILE_CHAIN)
-        return skep_fail_null(error, SKEP_ERROR_DENIED,
+        return skep_fail_null(error, SKEP_ERROR_CREDENTIALS,
                               "the source_profile chain through '%s' is a loop, or longer than %d", profile,
                               MAX_PROFILE_CHAIN);
     const SkepRole role = {
@@ -117,7 +117,7 @@ static SkepCredentials *from_profile(SkepWebClient *web, const SkepAwsConfig *co
     if (command)
         return skep_credentials_from_process(command, error);
     if (skep_aws_config_get(config, profile, "sso_session") || skep_aws_config_get(config, profile, "sso_start_url"))
-        return skep_fail_null(error, SKEP_ERROR_DENIED,
+        return skep_fail_null(error, SKEP_ERROR_CREDENTIALS,
                               "the AWS profile '%s' uses single sign-on; use one with `credential_process = aws "
                               "configure export-credentials --profile %s`",
                               profile, profile);
@@ -139,7 +139,8 @@ static SkepCredentials *from_first_source(SkepWebClient *web, const SkepAwsConfi
     const char *profile = skep_aws_config_profile(config);
     if (!identity->profile && web_identity.token_file && !skep_aws_config_get(config, profile, "role_arn")) {
         if (!web_identity.arn)
-            return skep_fail_null(error, SKEP_ERROR_DENIED, "AWS_WEB_IDENTITY_TOKEN_FILE is set without AWS_ROLE_ARN");
+            return skep_fail_null(error, SKEP_ERROR_CREDENTIALS,
+                                  "AWS_WEB_IDENTITY_TOKEN_FILE is set without AWS_ROLE_ARN");
         return skep_credentials_from_role(web, config, &web_identity, NULL, error);
     }
     if (profile_gives_credentials(config, profile))

@@ -13,6 +13,7 @@ typedef struct {
 
 static const char wrong_credentials[] = "wrong credentials";
 static const char expired_credentials[] = "the credentials have expired";
+static const char wrong_clock[] = "this machine's clock is wrong";
 static const char denied[] = "access denied";
 static const char throttled[] = "the service is throttling requests";
 static const char failing[] = "the service is failing";
@@ -22,29 +23,37 @@ static const KnownError known_errors[] = {
     {"NoSuchKey", SKEP_ERROR_NOT_FOUND, "the object does not exist"},
     {"EntityNotFoundException", SKEP_ERROR_NOT_FOUND, "not found"},
     {"InvalidObjectState", SKEP_ERROR_ARCHIVED, "the object is archived and must be restored first"},
-    {"InvalidAccessKeyId", SKEP_ERROR_DENIED, wrong_credentials},
-    {"InvalidClientTokenId", SKEP_ERROR_DENIED, wrong_credentials},
-    {"InvalidSignatureException", SKEP_ERROR_DENIED, wrong_credentials},
-    {"InvalidToken", SKEP_ERROR_DENIED, wrong_credentials},
-    {"InvalidTokenId", SKEP_ERROR_DENIED, wrong_credentials},
-    {"InvalidIdentityToken", SKEP_ERROR_DENIED, wrong_credentials},
-    {"SignatureDoesNotMatch", SKEP_ERROR_DENIED, wrong_credentials},
-    {"UnrecognizedClientException", SKEP_ERROR_DENIED, wrong_credentials},
-    {"ExpiredToken", SKEP_ERROR_DENIED, expired_credentials},
-    {"ExpiredTokenException", SKEP_ERROR_DENIED, expired_credentials},
-    {"TokenRefreshRequired", SKEP_ERROR_DENIED, expired_credentials},
-    {"RequestTimeTooSkewed", SKEP_ERROR_DENIED, "this machine's clock is wrong"},
+    {"InvalidAccessKeyId", SKEP_ERROR_CREDENTIALS, wrong_credentials},
+    {"InvalidClientTokenId", SKEP_ERROR_CREDENTIALS, wrong_credentials},
+    {"InvalidSignatureException", SKEP_ERROR_CREDENTIALS, wrong_credentials},
+    {"InvalidToken", SKEP_ERROR_CREDENTIALS, wrong_credentials},
+    {"InvalidTokenId", SKEP_ERROR_CREDENTIALS, wrong_credentials},
+    {"InvalidIdentityToken", SKEP_ERROR_CREDENTIALS, wrong_credentials},
+    {"SignatureDoesNotMatch", SKEP_ERROR_CREDENTIALS, wrong_credentials},
+    {"UnrecognizedClientException", SKEP_ERROR_CREDENTIALS, wrong_credentials},
+    {"ExpiredToken", SKEP_ERROR_CREDENTIALS, expired_credentials},
+    {"ExpiredTokenException", SKEP_ERROR_CREDENTIALS, expired_credentials},
+    {"TokenRefreshRequired", SKEP_ERROR_CREDENTIALS, expired_credentials},
+    {"RequestTimeTooSkewed", SKEP_ERROR_CREDENTIALS, wrong_clock},
     {"AccessDenied", SKEP_ERROR_DENIED, denied},
     {"AccessDeniedException", SKEP_ERROR_DENIED, denied},
     {"SlowDown", SKEP_ERROR_UNAVAILABLE, throttled},
     {"Throttling", SKEP_ERROR_UNAVAILABLE, throttled},
     {"ThrottlingException", SKEP_ERROR_UNAVAILABLE, throttled},
     {"RequestThrottled", SKEP_ERROR_UNAVAILABLE, throttled},
+    {"RequestThrottledException", SKEP_ERROR_UNAVAILABLE, throttled},
+    {"ThrottledException", SKEP_ERROR_UNAVAILABLE, throttled},
+    {"TooManyRequestsException", SKEP_ERROR_UNAVAILABLE, throttled},
+    {"RequestLimitExceeded", SKEP_ERROR_UNAVAILABLE, throttled},
+    {"BandwidthLimitExceeded", SKEP_ERROR_UNAVAILABLE, throttled},
+    {"PriorRequestNotComplete", SKEP_ERROR_UNAVAILABLE, throttled},
     {"IDPCommunicationError", SKEP_ERROR_UNAVAILABLE, failing},
     {"InternalError", SKEP_ERROR_UNAVAILABLE, failing},
     {"OperationAborted", SKEP_ERROR_UNAVAILABLE, failing},
     {"OperationTimeoutException", SKEP_ERROR_UNAVAILABLE, failing},
     {"RequestTimeout", SKEP_ERROR_UNAVAILABLE, failing},
+    {"RequestTimeoutException", SKEP_ERROR_UNAVAILABLE, failing},
+    {"ServiceUnavailable", SKEP_ERROR_UNAVAILABLE, failing},
 };
 
 char *skep_aws_reply_code(const SkepWebReply *reply)
@@ -95,8 +104,28 @@ bool skep_aws_reply_wants_credentials(const SkepWebReply *reply)
 {
     if (skep_web_reply_succeeded(reply))
         return false;
+    if (reply->body->len == 0) /* as after HEAD, so the cause is unknown */
+        return reply->status == 400 || reply->status == 403;
     const char *cause = classify(reply).cause;
     return cause == expired_credentials || cause == wrong_credentials;
+}
+
+bool skep_aws_reply_wants_new_signature(const SkepWebReply *reply)
+{
+    return reply->status == 403 && classify(reply).cause == wrong_clock;
+}
+
+/* Text in XML cannot hold the tag, so a search is enough, and spares parsing every listing twice. */
+bool skep_aws_xml_reply_failed(const SkepWebReply *reply)
+{
+    return !skep_web_reply_succeeded(reply) || strstr(reply->body->str, "<Error>");
+}
+
+bool skep_aws_xml_reply_is_transient(const SkepWebReply *reply)
+{
+    if (skep_aws_xml_reply_failed(reply))
+        return classify(reply).kind == SKEP_ERROR_UNAVAILABLE;
+    return reply->body->len > 0 && !skep_aws_xml_is_whole(reply->body);
 }
 
 bool skep_aws_reply_fail(const SkepWebReply *reply, GError **error)

@@ -154,6 +154,15 @@ GStrv skep_sigv4_headers(const SkepWebRequest *request, SkepAwsService service, 
     return g_strv_builder_end(all);
 }
 
+static SkepWebReply *sign_and_send(SkepWebClient *web, SkepWebRequest request, SkepAwsService service,
+                                   const SkepCredentials *credentials, GError **error)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    g_auto(GStrv) headers = skep_sigv4_headers(&request, service, credentials, now, error);
+    request.headers = (const char *const *)headers;
+    return headers ? skep_web_send(web, &request, error) : NULL;
+}
+
 SkepWebReply *skep_sigv4_send(SkepWebClient *web, const SkepWebRequest *request, SkepAwsService service,
                               const SkepCredentials *credentials, GError **error)
 {
@@ -165,8 +174,9 @@ SkepWebReply *skep_sigv4_send(SkepWebClient *web, const SkepWebRequest *request,
         outgoing.attempts = (int)count;
     if (!credentials || !credentials->access_key)
         return skep_web_send(web, &outgoing, error);
-    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
-    g_auto(GStrv) headers = skep_sigv4_headers(request, service, credentials, now, error);
-    outgoing.headers = (const char *const *)headers;
-    return headers ? skep_web_send(web, &outgoing, error) : NULL;
+    g_autoptr(SkepWebReply) reply = sign_and_send(web, outgoing, service, credentials, error);
+    /* A signature lasts 15 minutes, which the attempts at a long copy can outlast. */
+    if (reply && skep_aws_reply_wants_new_signature(reply))
+        return sign_and_send(web, outgoing, service, credentials, error);
+    return g_steal_pointer(&reply);
 }

@@ -160,6 +160,8 @@ static void configure(CURL *handle, Transfer *transfer, HeaderList *headers)
     const char *certificates = request->authorities ? request->authorities : g_getenv("AWS_CA_BUNDLE");
     if (certificates && *certificates)
         curl_easy_setopt(handle, CURLOPT_CAINFO, certificates);
+    else if (curl_version_info(CURLVERSION_NOW)->capath) /* read on demand, while each handle parses all of a bundle */
+        curl_easy_setopt(handle, CURLOPT_CAINFO, NULL);
 }
 
 static void take_status_and_headers(CURL *handle, SkepWebReply *reply)

@@ -50,6 +50,19 @@ bool skep_aws_xml_walk(const GString *xml, SkepAwsElementFunc visit, gpointer da
     return ok;
 }
 
+bool skep_aws_xml_is_whole(const GString *xml)
+{
+    const char *first = strchr(xml->str, '<');
+    while (first && (first[1] == '?' || first[1] == '!'))
+        first = strchr(first + 1, '<');
+    if (!first)
+        return false;
+    const char *last = memrchr(xml->str, '<', xml->len);
+    if (last == first)
+        return strstr(first, "/>") != NULL;
+    return last[1] == '/' && strchr(last, '>') && strncmp(first + 1, last + 2, strcspn(first + 1, " \t\r\n>")) == 0;
+}
+
 typedef struct {
     const char *suffix;
     char *found;

@@ -9,5 +9,8 @@ typedef void (*SkepAwsElementFunc)(const char *path, const char *text, gpointer 
 /* False if the document is not well formed. */
 bool skep_aws_xml_walk(const GString *xml, SkepAwsElementFunc visit, gpointer data);
 
+/* Whether the document ends by closing the element that it opened first. It is not parsed. */
+bool skep_aws_xml_is_whole(const GString *xml);
+
 /* The text of the first element whose path ends in `suffix`, or NULL. */
 char *skep_aws_xml_find(const GString *xml, const char *suffix);

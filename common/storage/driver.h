@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct {
     bool remote;
+    bool move_copies;
     bool (*list)(SkepStorage *storage, const char *directory, const SkepListing *listing, GError **error);
     bool (*stat)(SkepStorage *storage, const char *location, SkepEntry *out_entry, GCancellable *cancellable,
                  GError **error);

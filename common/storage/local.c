@@ -103,14 +103,19 @@ typedef struct {
 } Walk;
 
 /* Leaves the kind absent for what is no data: a vanished file, a broken or looping link, a pipe, a device. */
-static bool examine(const Walk *walk, int directory, const struct dirent64 *item, SkepEntry *out_entry, GError **error)
+static bool examine(const Walk *walk, int directory, const struct dirent64 *item, SkepEntry *out_entry,
+                    bool *out_vanished, GError **error)
 {
     *out_entry = (SkepEntry){.kind = item->d_type == DT_DIR ? SKEP_ENTRY_DIRECTORY : SKEP_ENTRY_ABSENT};
     if (item->d_type == DT_DIR)
         return true;
     struct stat status;
-    if (fstatat(directory, item->d_name, &status, 0) != 0)
-        return errno_means_absent() || errno == ELOOP || fail_errno(error, "examine", walk->path->str);
+    if (fstatat(directory, item->d_name, &status, 0) != 0) {
+        if (!errno_means_absent() && errno != ELOOP)
+            return fail_errno(error, "examine", walk->path->str);
+        *out_vanished = fstatat(directory, item->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISLNK(status.st_mode);
+        return true;
+    }
     if (S_ISREG(status.st_mode) || (S_ISDIR(status.st_mode) && !link_loops(walk->path->str)))
         *out_entry = entry_of(&status);
     return true;
@@ -119,12 +124,13 @@ static bool examine(const Walk *walk, int directory, const struct dirent64 *item
 static bool visit_item(Walk *walk, int directory, const struct dirent64 *item, GError **error)
 {
     SkepEntry entry;
-    if (!examine(walk, directory, item, &entry, error))
+    bool vanished = false;
+    if (!examine(walk, directory, item, &entry, &vanished, error))
         return false;
     entry.path = walk->path->str + walk->top_length;
     if (entry.kind == SKEP_ENTRY_DIRECTORY && walk->listing->depth == SKEP_LIST_FILES)
         g_string_append_len(walk->pending, entry.path, (gssize)strlen(entry.path) + 1);
-    else if (entry.kind != SKEP_ENTRY_ABSENT)
+    else if (entry.kind != SKEP_ENTRY_ABSENT || (vanished && walk->listing->depth == SKEP_LIST_CHILDREN_AND_VANISHED))
         walk->stopped = !walk->listing->visit(&entry, walk->listing->data);
     return true;
 }

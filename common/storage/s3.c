@@ -10,6 +10,7 @@
 #define MARKER_TYPE "application/x-directory"
 #define OLD_MARKER_SUFFIX "_$folder$" /* written by EMR and s3n */
 #define ERROR_REPLY_LIMIT (64 * 1024)
+#define RANGE_UNIT "bytes "
 #define COPY_THREADS 16
 
 static bool fail_at(GError **error, const char *verb, const char *location)
@@ -59,7 +60,7 @@ static bool s3_list(SkepStorage *storage, const char *directory, const SkepListi
 {
     SkepBucket *bucket = skep_bucket_of(storage->s3, directory, error);
     g_autofree char *prefix = prefix_of(directory);
-    const SkepS3Query query = {.prefix = prefix, .delimiter = listing->depth == SKEP_LIST_CHILDREN ? "/" : NULL};
+    const SkepS3Query query = {.prefix = prefix, .delimiter = listing->depth == SKEP_LIST_FILES ? NULL : "/"};
     Relay relay = {.listing = listing, .directory = directory, .prefix_length = strlen(prefix)};
     const SkepListing objects = {.visit = relay_entry, .data = &relay, .cancellable = listing->cancellable};
     return (bucket && skep_s3_list(bucket, &query, &objects, error)) || fail_at(error, "list", directory);
@@ -143,26 +144,68 @@ static bool s3_stat(SkepStorage *storage, const char *location, SkepEntry *out_e
            fail_at(error, "examine", location);
 }
 
-static bool s3_read(SkepFile *file, gint64 offset, size_t length, void *buffer, GError **error)
+/* A reply that does not state its length ends with its connection, so only its range shows that it was cut. */
+static bool is_cut(const SkepWebReply *reply)
+{
+    const char *range = header_or_empty(reply, "content-range");
+    if (reply->status != 206 || !g_str_has_prefix(range, RANGE_UNIT))
+        return false;
+    char *dash;
+    const guint64 first = g_ascii_strtoull(range + strlen(RANGE_UNIT), &dash, 10);
+    return *dash == '-' && first + reply->body->len <= g_ascii_strtoull(dash + 1, NULL, 10);
+}
+
+static bool is_transient_read(const SkepWebReply *reply)
+{
+    return is_cut(reply) || skep_aws_reply_is_transient(reply);
+}
+
+static bool fail_read(SkepBucket *bucket, const SkepWebReply *reply, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    skep_bucket_fail(bucket, reply, &cause);
+    /* Any other 404, from a deleted bucket or a gateway, does not show that this file has vanished. */
+    g_autofree char *code = skep_aws_reply_code(reply);
+    const bool misleads = skep_error_is(cause, SKEP_ERROR_NOT_FOUND) && !g_str_equal(code, "NoSuchKey");
+    return skep_fail(error, misleads ? SKEP_ERROR_IO : cause->code, "%s", cause->message);
+}
+
+/* Gives a reply that holds the range, or says that the object has changed. */
+static SkepWebReply *get_range(SkepFile *file, const char *range, size_t length, GError **error)
 {
     SkepBucket *bucket = skep_bucket_of(file->storage->s3, file->location, error);
-    g_autofree char *range =
-        g_strdup_printf("bytes=%" G_GINT64_FORMAT "-%" G_GINT64_FORMAT, offset, offset + (gint64)length - 1);
+    if (!bucket)
+        return NULL;
     const SkepS3Request request = {
         .key = skep_location_s3_key(file->location, NULL),
         .web.headers = (const char *[]){"range", range, "if-match", file->etag, NULL},
         .web.reply_limit = MAX(length, ERROR_REPLY_LIMIT),
+        .web.is_transient = is_transient_read,
         .web.cancellable = file->cancellable,
     };
-    g_autoptr(SkepWebReply) reply = bucket ? skep_bucket_send(bucket, &request, error) : NULL;
-    if (reply && (reply->status == 412 || reply->status == 416))
-        return skep_storage_fail_changed(file->location, error);
-    if (!reply || (!skep_web_reply_succeeded(reply) && !skep_bucket_fail(bucket, reply, error)))
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(SkepWebReply) reply = skep_bucket_send(bucket, &request, &cause);
+    if (skep_error_is(cause, SKEP_ERROR_LIMIT) || (reply && reply->status == 200 && (gint64)length != file->size))
+        return skep_fail_null(error, SKEP_ERROR_IO, "the service ignores ranges");
+    if (!reply)
+        g_propagate_error(error, g_steal_pointer(&cause));
+    else if (is_cut(reply))
+        return skep_fail_null(error, SKEP_ERROR_UNAVAILABLE, "the reply was cut short");
+    else if (!skep_web_reply_succeeded(reply) && reply->status != 412 && reply->status != 416 &&
+             !fail_read(bucket, reply, error))
+        return NULL;
+    return g_steal_pointer(&reply);
+}
+
+static bool s3_read(SkepFile *file, gint64 offset, size_t length, void *buffer, GError **error)
+{
+    g_autofree char *range =
+        g_strdup_printf("bytes=%" G_GINT64_FORMAT "-%" G_GINT64_FORMAT, offset, offset + (gint64)length - 1);
+    g_autoptr(SkepWebReply) reply = get_range(file, range, length, error);
+    if (!reply)
         return fail_at(error, "read", file->location);
-    if (reply->status != 206 && (gint64)length != file->size)
-        return skep_fail(error, SKEP_ERROR_IO, "cannot read %s: the service ignores ranges", file->location);
-    g_autofree char *expected = g_strdup_printf("bytes %s/%" G_GINT64_FORMAT, strchr(range, '=') + 1, file->size);
-    if (reply->body->len != length ||
+    g_autofree char *expected = g_strdup_printf(RANGE_UNIT "%s/%" G_GINT64_FORMAT, strchr(range, '=') + 1, file->size);
+    if (!skep_web_reply_succeeded(reply) || reply->body->len != length ||
         (reply->status == 206 && !g_str_equal(header_or_empty(reply, "content-range"), expected)))
         return skep_storage_fail_changed(file->location, error);
     if (!file->etag)
@@ -271,6 +314,7 @@ static bool s3_move(SkepStorage *storage, const char *from, const char *to, GErr
 
 const SkepDriver skep_s3_driver = {
     .remote = true,
+    .move_copies = true,
     .list = s3_list,
     .stat = s3_stat,
     .read = s3_read,

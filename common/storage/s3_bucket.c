@@ -226,8 +226,10 @@ bool skep_bucket_fail(SkepBucket *bucket, const SkepWebReply *reply, GError **er
 
 SkepWebReply *skep_bucket_call(SkepBucket *bucket, const SkepS3Request *request, GError **error)
 {
-    g_autoptr(SkepWebReply) reply = skep_bucket_send(bucket, request, error);
-    if (!reply || (!skep_web_reply_succeeded(reply) && !skep_bucket_fail(bucket, reply, error)))
+    SkepS3Request patient = *request;
+    patient.web.is_transient = skep_aws_xml_reply_is_transient;
+    g_autoptr(SkepWebReply) reply = skep_bucket_send(bucket, &patient, error);
+    if (!reply || (skep_aws_xml_reply_failed(reply) && !skep_bucket_fail(bucket, reply, error)))
         return NULL;
     return g_steal_pointer(&reply);
 }

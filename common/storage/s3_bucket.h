@@ -31,5 +31,5 @@ SkepWebReply *skep_bucket_send(SkepBucket *bucket, const SkepS3Request *request,
 /* Sets `error` from a failed reply, and is false. */
 bool skep_bucket_fail(SkepBucket *bucket, const SkepWebReply *reply, GError **error);
 
-/* Sends, and gives only a successful reply. */
+/* Sends a request that is answered with XML or no body, and gives only a successful reply. */
 SkepWebReply *skep_bucket_call(SkepBucket *bucket, const SkepS3Request *request, GError **error);

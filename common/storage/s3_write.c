@@ -12,27 +12,11 @@
 #define KEYS_PER_DELETE 1000
 #define MD5_SIZE 16
 
-/* A slow request gets its status before its outcome, so an error may follow a 200. */
-static bool holds_error(const SkepWebReply *reply)
-{
-    g_autofree char *code = skep_aws_reply_code(reply);
-    return *code;
-}
-
-static bool is_transient(const SkepWebReply *reply)
-{
-    if (!skep_web_reply_succeeded(reply))
-        return skep_aws_reply_is_transient(reply);
-    g_autofree char *code = skep_aws_reply_code(reply);
-    return g_str_equal(code, "InternalError") || g_str_equal(code, "SlowDown");
-}
-
 /* Gives the text of the reply's element `result`, whose presence alone proves that the work was done. */
 static char *call_for(SkepBucket *bucket, SkepS3Request request, const char *result, GError **error)
 {
-    request.web.is_transient = is_transient;
     g_autoptr(SkepWebReply) reply = skep_bucket_call(bucket, &request, error);
-    if (!reply || (holds_error(reply) && !skep_bucket_fail(bucket, reply, error)))
+    if (!reply)
         return NULL;
     char *text = skep_aws_xml_find(reply->body, result);
     return text ? text : skep_fail_null(error, SKEP_ERROR_IO, "the reply does not confirm the request");
@@ -50,7 +34,7 @@ static bool fits_xml(const char *key)
     for (const char *at = key; *at; at++)
         if (g_ascii_iscntrl(*at))
             return false;
-    return g_utf8_validate(key, -1, NULL);
+    return g_utf8_validate(key, -1, NULL) && !strstr(key, "\uFFFE") && !strstr(key, "\uFFFF");
 }
 
 static bool delete_batch(SkepBucket *bucket, const char *objects, GError **error)
@@ -104,8 +88,13 @@ static void carry_headers(const Copy *copy, const SkepWebReply *head)
     static const char *const always[] = {"x-amz-storage-class", "x-amz-server-side-encryption",
                                          "x-amz-server-side-encryption-aws-kms-key-id",
                                          "x-amz-server-side-encryption-bucket-key-enabled", NULL};
-    static const char *const content[] = {"cache-control",    "content-disposition", "content-encoding",
-                                          "content-language", "content-type",        NULL};
+    static const char *const content[] = {"cache-control",
+                                          "content-disposition",
+                                          "content-encoding",
+                                          "content-language",
+                                          "content-type",
+                                          "expires",
+                                          NULL};
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, head->headers);
     for (gpointer name, value; g_hash_table_iter_next(&iterator, &name, &value);) {

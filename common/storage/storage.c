@@ -167,6 +167,12 @@ bool skep_storage_move(SkepStorage *storage, const char *from, const char *to, G
     return driver->move(storage, from, to, error);
 }
 
+bool skep_storage_move_copies(const char *from)
+{
+    const SkepDriver *driver = driver_for(from, NULL);
+    return driver && driver->move_copies;
+}
+
 char *skep_storage_resolve(const char *location)
 {
     if (!skep_location_local_path(location))

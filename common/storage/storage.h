@@ -43,8 +43,9 @@ typedef struct {
 typedef bool (*SkepEntryFunc)(const SkepEntry *entry, gpointer data);
 
 typedef enum {
-    SKEP_LIST_CHILDREN, /* the files and directories directly inside */
-    SKEP_LIST_FILES,    /* every file at any depth */
+    SKEP_LIST_CHILDREN,              /* the files and directories directly inside */
+    SKEP_LIST_CHILDREN_AND_VANISHED, /* and, as ABSENT, those that went while they were being listed */
+    SKEP_LIST_FILES,                 /* every file at any depth */
 } SkepListDepth;
 
 /* In no particular order. A missing local directory or bucket is NOT_FOUND; an empty S3 prefix lists nothing. */
@@ -82,9 +83,11 @@ bool skep_storage_remove_if_empty(SkepStorage *storage, const char *directory, b
 bool skep_storage_delete(SkepStorage *storage, const char *location, GError **error);
 
 /* Moves a directory within one file system or S3 endpoint, making the target's parents. A missing source is no error.
- * On local disk this is atomic, and the target must be absent or empty. S3 cannot move, so there this copies, and
- * the caller deletes the source once the move is certain. */
+ * Unless it only copies, this is atomic, and the target must be absent or empty. */
 bool skep_storage_move(SkepStorage *storage, const char *from, const char *to, GError **error);
+
+/* Whether a move from here only copies, as on S3. The caller then deletes the source once the move is certain. */
+bool skep_storage_move_copies(const char *from);
 
 /* The place that a location really names: skep_location_place(), with symbolic links resolved as far as it exists. */
 char *skep_storage_resolve(const char *location);

@@ -126,7 +126,8 @@ static bool make_directory(SkepSession *session, const char *location, bool *out
         return true;
 
     /* A bucket needs no marker to hold external tables, and read-only keys must serve those. */
-    if (!skep_location_local_path(location) && skep_error_is(failure, SKEP_ERROR_DENIED))
+    if (!skep_location_local_path(location) &&
+        (skep_error_is(failure, SKEP_ERROR_DENIED) || skep_error_is(failure, SKEP_ERROR_CREDENTIALS)))
         return true;
     g_propagate_error(error, g_steal_pointer(&failure));
     return false;

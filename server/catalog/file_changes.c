@@ -215,12 +215,12 @@ static bool record_moves(SkepCatalog *catalog, const SkepNames *places, gint64 *
     return intent != NULL;
 }
 
-/* What S3 only copies, and so must be deleted after the commit. */
+/* What a move only copies, and so must be deleted after the commit. */
 static SkepNames *copied_sources(const SkepNames *places)
 {
     SkepNames *sources = g_ptr_array_new();
     for (unsigned i = 0; i < places->len; i += 2) {
-        if (!skep_location_local_path(places->pdata[i]))
+        if (skep_storage_move_copies(places->pdata[i]))
             g_ptr_array_add(sources, places->pdata[i]);
     }
     return sources;

@@ -200,8 +200,8 @@ static bool undo_moves(SkepSession *session, const SkepNames *places, gint64 mad
     for (unsigned i = 0; i + 1 < places->len; i += 2) {
         const char *from = places->pdata[i];
         const char *to = places->pdata[i + 1];
-        bool undone = skep_location_local_path(from) ? move_back(catalog, from, to, made_ns, error)
-                                                     : remove_copies(storage, from, to, made_ns, error);
+        bool undone = skep_storage_move_copies(from) ? remove_copies(storage, from, to, made_ns, error)
+                                                     : move_back(catalog, from, to, made_ns, error);
         if (!undone || !skep_storage_remove_if_empty(storage, to, NULL, error)) {
             g_prefix_error(error, "an unfinished rename left files in %s that belong in %s: ", to, from);
             return false;

@@ -22,6 +22,7 @@ const char *skep_glue_error_type(const GError *error)
     case SKEP_ERROR_CONFLICT:
         return "ConcurrentModificationException";
     case SKEP_ERROR_DENIED:
+    case SKEP_ERROR_CREDENTIALS:
         return "AccessDeniedException";
     case SKEP_ERROR_UNAVAILABLE:
     case SKEP_ERROR_IO:

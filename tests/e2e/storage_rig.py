@@ -1,7 +1,8 @@
-"""The storage layer as a Python object, and a scripted stand-in for AWS on loopback."""
+"""The storage layer as a Python object, a scripted stand-in for AWS, and a faulty way to MinIO, all on loopback."""
 
 import contextlib
 import functools
+import http.client
 import http.server
 import json
 import re
@@ -90,7 +91,7 @@ class _Handler(http.server.BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("content-length", 0))).decode()
         url = urllib.parse.urlsplit(f"http://{self.headers['host']}{self.path}")
         self.server.requests.append(
-            SimpleNamespace(
+            request := SimpleNamespace(
                 method=self.command,
                 path=url.path,
                 fields=dict(urllib.parse.parse_qsl(url.query or body, keep_blank_values=True)),
@@ -100,7 +101,7 @@ class _Handler(http.server.BaseHTTPRequestHandler):
                 peer=self.client_address,
             )
         )
-        reply = self.server.script.pop(0) if self.server.script else failure(400, "NotScripted")
+        reply = self._reply_to(request)
         if reply == "silent":
             self.rfile.read()
         if reply in ("cut", "silent"):
@@ -109,9 +110,13 @@ class _Handler(http.server.BaseHTTPRequestHandler):
         status, text, headers = (*reply, {})[:3]
         self.send_response(status)
         for name, value in {"content-length": len(text), **headers}.items():
-            self.send_header(name, value)
+            if value is not None:
+                self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(text.encode())
+        self.wfile.write(text if isinstance(text, bytes) else text.encode())
+
+    def _reply_to(self, _request):
+        return self.server.script.pop(0) if self.server.script else failure(400, "NotScripted")
 
     do_GET = do_PUT = do_POST = do_HEAD = do_DELETE = _answer
 
@@ -119,10 +124,35 @@ class _Handler(http.server.BaseHTTPRequestHandler):
         pass
 
 
+class _Relay(_Handler):
+    def _reply_to(self, request):
+        request.forward = functools.partial(self._forward, request)
+        return self.server.fault(request) or request.forward()
+
+    def _forward(self, request):
+        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.server.minio_port)) as minio:
+            minio.request(self.command, self.path, request.body.encode(), dict(self.headers))
+            reply = minio.getresponse()
+            headers = {name.lower(): value for name, value in reply.getheaders()}
+            return reply.status, reply.read(), headers | {"transfer-encoding": None}
+
+
+class _Server(http.server.ThreadingHTTPServer):
+    request_queue_size = 256
+
+
 @contextlib.contextmanager
-def run_mock():
+def run_relay(minio):
+    """Passes each request on to MinIO, unless `.fault(request)` gives a reply; it may call `request.forward()`."""
+    with run_mock(_Relay) as relay:
+        relay.minio_port, relay.fault = minio.port, lambda _: None
+        yield relay
+
+
+@contextlib.contextmanager
+def run_mock(handler=_Handler):
     """Answers from `.script` in order: (status, body[, headers]), "cut" or "silent". `.requests` keeps what came."""
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as mock:
+    with _Server(("127.0.0.1", 0), handler) as mock:
         mock.script, mock.requests, mock.url = [], [], f"http://127.0.0.1:{mock.server_port}"
         threading.Thread(target=mock.serve_forever, args=(0.01,)).start()
         try:

@@ -153,8 +153,8 @@ def test_read_only_keys_serve_an_existing_lake(tmp_path, minio, bucket):
     ("variables", "message"),
     [
         ({}, "NOT_FOUND: cannot list s3://no-such-bucket/t: the bucket does not exist"),
-        ({"AWS_SECRET_ACCESS_KEY": "wrong"}, "DENIED: .*wrong credentials"),
-        ({"AWS_ACCESS_KEY_ID": "wrong"}, "DENIED: .*wrong credentials"),
+        ({"AWS_SECRET_ACCESS_KEY": "wrong"}, "CREDENTIALS: .*wrong credentials"),
+        ({"AWS_ACCESS_KEY_ID": "wrong"}, "CREDENTIALS: .*wrong credentials"),
         ({"AWS_SECRET_ACCESS_KEY": None}, "the secret key is missing"),
         ({"AWS_ACCESS_KEY_ID": None, "AWS_SECRET_ACCESS_KEY": None}, "no credentials were found"),
         ({"AWS_ENDPOINT_URL_S3": "127.0.0.1:9000"}, "endpoint '127.0.0.1:9000' is not a URL"),

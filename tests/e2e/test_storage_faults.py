@@ -52,7 +52,7 @@ def test_retries_end(tmp_path, mock):
 
 def test_a_bad_listing_is_never_an_empty_one(storage, mock):
     unfinished = "<ListBucketResult><IsTruncated>true</IsTruncated></ListBucketResult>"
-    for reply in (200, "<html/>"), (200, ""), (200, unfinished), listing("<Key>elsewhere</Key>"):
+    for reply in (200, "<html></html>"), (200, ""), (200, unfinished), listing("<Key>elsewhere</Key>"):
         mock.script.append(reply)
         with pytest.raises(StorageError, match="listing"):
             storage.files("s3://b/t")
@@ -105,6 +105,52 @@ def test_a_copy_that_fails_under_status_200_is_an_error(storage, mock):
     with pytest.raises(StorageError, match="DENIED"):
         storage.move("s3://b/t", "s3://b/u")
     assert [request.method for request in mock.requests] == ["GET", "HEAD", "PUT"]
+
+
+def test_whatever_may_pass_is_retried_under_status_200_too(storage, mock):
+    deleted = "<DeleteResult><Error><Key>t/f</Key><Code>ServiceUnavailable</Code></Error></DeleteResult>"
+    mock.script += [failure(200, "SlowDown"), listing("<Key>t/f</Key>"), (200, deleted), (200, "<DeleteResult/>")]
+    storage.delete("s3://b/t")
+    mock.script += [listing("<Key>t/f</Key>"), (200, "", {"etag": '"e"'}), (200, "  "), (200, "<CopyObjectResult/>")]
+    storage.move("s3://b/t", "s3://b/u")
+
+
+@pytest.mark.parametrize("code", ["RequestLimitExceeded", "TooManyRequestsException", "PriorRequestNotComplete"])
+def test_the_sdks_other_throttling_codes_are_retried(storage, mock, code):
+    mock.script += [failure(400, code), listing("<Key>a</Key>")]
+    assert paths(storage.files("s3://b/")) == ["a"]
+
+
+def test_a_signature_that_aged_in_retries_is_made_again(storage, mock):
+    mock.script += ["cut", failure(403, "RequestTimeTooSkewed"), listing(), *[failure(403, "RequestTimeTooSkewed")] * 2]
+    assert storage.files("s3://b/") == []
+    with pytest.raises(StorageError, match=r"CREDENTIALS: .*clock"):
+        storage.files("s3://b/")
+
+
+def test_a_key_that_xml_cannot_hold_is_deleted_by_itself(storage, mock):
+    mock.script += [listing("<Key>t/%EF%BF%BF</Key>", "<Key>t/%01</Key>"), (204, ""), (204, "")]
+    storage.delete("s3://b/t")
+    assert [request.path for request in mock.requests[1:]] == ["/b/t/%EF%BF%BF", "/b/t/%01"]
+
+
+def test_a_service_that_ignores_ranges_is_not_taken_for_a_damaged_file(storage, mock):
+    mock.script.append((200, "x" * 70_000))
+    storage.open("s3://b/f", 70_000)
+    with pytest.raises(StorageError, match=r"IO: .*ignores ranges"):
+        storage.read(0, 4)
+
+
+def test_keys_are_read_again_when_a_reply_with_no_body_refuses_them(tmp_path, mock):
+    """S3 says why only in a body, which the reply to HEAD lacks."""
+    (tmp_path / "config").write_text(f"[default]\ncredential_process = cat '{tmp_path}/keys'")
+    (tmp_path / "keys").write_text(keys_json("first"))
+    with open_storage(tmp_path, AWS_CONFIG_FILE=tmp_path / "config", **NO_KEYS) as storage:
+        assert listed_as(mock, storage) == "first"
+        (tmp_path / "keys").write_text(keys_json("second"))
+        mock.script += [listing("<Key>t/f</Key>"), (400, ""), (200, "", {"etag": '"e"'}), (200, "<CopyObjectResult/>")]
+        storage.move("s3://b/t", "s3://b/u")
+    assert mock.requests[-1].signer[0] == "second"
 
 
 def test_json_calls_are_signed_and_retried(storage, mock):
@@ -182,6 +228,13 @@ def test_an_instance_gives_its_role(tmp_path, mock):
         assert listed_as(mock, storage) == "instance"
     assert mock.requests[2].path == "/latest/meta-data/iam/security-credentials/reader"
     assert mock.requests[2].headers["x-aws-ec2-metadata-token"] == "session"
+
+
+def test_a_busy_instance_service_does_not_turn_requests_anonymous(tmp_path, mock):
+    variables = {"AWS_EC2_METADATA_SERVICE_ENDPOINT": mock.url, "AWS_EC2_METADATA_DISABLED": None, **NO_KEYS}
+    mock.script.append((429, ""))
+    with open_storage(tmp_path, **variables) as storage, pytest.raises(StorageError, match=r"instance's role.*thrott"):
+        storage.files("s3://b/")
 
 
 def test_a_refused_role_never_falls_back_to_other_keys(tmp_path, mock):
