@@ -101,6 +101,27 @@ static bool visit_kept(Read *read, GError **error)
     return !read->outdated && skep_partition_list_visit(read->list, &read->scan, matches, error);
 }
 
+/* Needs no snapshot either: it is one statement, and a version never comes back. */
+static bool scan_briefly(Read *read, GError **error)
+{
+    g_autoptr(SkepTable) guess = skep_table_ref(skep_partition_list_table(read->list));
+    g_autoptr(SkepRows) rows = NULL;
+    read->scan.table = guess;
+    read->scan.may_visit = note_batch;
+    read->scan.session = skep_session_borrow(read->catalog, error);
+    if (!read->scan.session)
+        return false;
+    read->outdated = !skep_partition_scan_queue_short(&read->scan, &rows);
+    if (read->outdated)
+        return false;
+    ask_state(read);
+    if (!catch_up(read, error))
+        return false;
+    read->outdated =
+        skep_partition_list_table(read->list) != guess || !skep_partition_scan_is_answered(&read->scan, rows);
+    return !read->outdated && skep_partition_scan_deliver(&read->scan, rows, error);
+}
+
 static bool scan_on_a_guess(Read *read, GError **error)
 {
     g_autoptr(SkepTable) guess = skep_table_ref(skep_partition_list_table(read->list));
@@ -149,7 +170,9 @@ static bool run(Read *read, GError **error)
         return false;
 
     const bool kept = skep_partition_list_answers(read->list, &read->scan);
-    const bool done = kept ? visit_kept(read, error) : scan_on_a_guess(read, error);
+    const bool done = kept                                        ? visit_kept(read, error)
+                      : skep_partition_scan_is_short(&read->scan) ? scan_briefly(read, error)
+                                                                  : scan_on_a_guess(read, error);
     if (!read->outdated)
         return done;
     end_session(read);

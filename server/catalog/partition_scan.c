@@ -16,6 +16,9 @@
 #define MOST_SORTED 50000
 #define MOST_SORTED_FOR_A_PAGE 5000
 
+/* A filter that turns out to match this many is run again, so it is kept small. */
+#define FEW_MATCHES 1000
+
 enum {
     NAME,
     VALUES,
@@ -203,16 +206,26 @@ static bool count(const SkepPartitionScan *scan, const Source *source, gint64 *o
     return rows != NULL;
 }
 
-/* Partition rows, or one row that holds an array of names. */
-static SkepRows *fetch(const SkepPartitionScan *scan, const Source *source, gint64 limit, GError **error)
+/* Asks for partition rows, or one row that holds an array of names. */
+static bool queue_fetch(const SkepPartitionScan *scan, const Source *source, gint64 limit, SkepRows **out_rows,
+                        GError **error)
 {
     g_autoptr(SkepSqlBuilder) sql =
         skep_builder_new(scan->visit_names ? "SELECT ARRAY(SELECT p.name" : "SELECT " SKEP_PARTITION_COLUMNS);
     if (!add_source(sql, scan, source, error))
-        return NULL;
+        return false;
     skep_builder_bind(sql, " ORDER BY p.name LIMIT ", skep_arg_limit(true, limit));
     skep_builder_add(sql, scan->visit_names ? ")" : "");
-    return skep_sql_query(scan->session, sql->text->str, skep_builder_args(sql), error);
+    skep_sql_queue_rows(scan->session, out_rows, sql->text->str, skep_builder_args(sql));
+    return true;
+}
+
+static SkepRows *fetch(const SkepPartitionScan *scan, const Source *source, gint64 limit, GError **error)
+{
+    g_autoptr(SkepRows) rows = NULL;
+    return queue_fetch(scan, source, limit, &rows, error) && skep_sql_wait(scan->session, error)
+               ? g_steal_pointer(&rows)
+               : NULL;
 }
 
 static gint64 size_of(const SkepPartitionScan *scan, const SkepRows *rows)
@@ -232,7 +245,7 @@ static char *last_name(const SkepPartitionScan *scan, const SkepRows *rows)
     return g_strndup(text, length);
 }
 
-static bool deliver(const SkepPartitionScan *scan, const SkepRows *rows, GError **error)
+bool skep_partition_scan_deliver(const SkepPartitionScan *scan, const SkepRows *rows, GError **error)
 {
     if (scan->may_visit && !scan->may_visit(scan->judge, size_of(scan, rows), error))
         return false;
@@ -249,7 +262,7 @@ static bool read_in_batches(const SkepPartitionScan *scan, Access access, gint64
     g_autofree char *after = g_strdup(scan->query->page.after);
     for (;;) {
         g_autoptr(SkepRows) rows = fetch(scan, &(Source){.access = access, .after = after}, MIN(batch, wanted), error);
-        if (!rows || !deliver(scan, rows, error))
+        if (!rows || !skep_partition_scan_deliver(scan, rows, error))
             return false;
         wanted -= size_of(scan, rows);
         if (size_of(scan, rows) < batch || wanted == 0)
@@ -259,10 +272,15 @@ static bool read_in_batches(const SkepPartitionScan *scan, Access access, gint64
     }
 }
 
+static gint64 wanted_by(const SkepPage *page)
+{
+    return page->limited ? MAX(page->limit, 0) : G_MAXINT64;
+}
+
 bool skep_partition_scan(const SkepPartitionScan *scan, GError **error)
 {
     const SkepPage *page = &scan->query->page;
-    const gint64 wanted = page->limited ? MAX(page->limit, 0) : G_MAXINT64;
+    const gint64 wanted = wanted_by(page);
     Access access = first_choice(scan->query);
     if (access != BY_KEY_INDEX)
         return read_in_batches(scan, access, wanted, error);
@@ -277,9 +295,43 @@ bool skep_partition_scan(const SkepPartitionScan *scan, GError **error)
     if (!rows)
         return false;
     if (size_of(scan, rows) < MOST_SORTED)
-        return deliver(scan, rows, error);
+        return skep_partition_scan_deliver(scan, rows, error);
     g_clear_pointer(&rows, PQclear);
     return read_in_batches(scan, IN_NAME_ORDER, wanted, error);
+}
+
+static bool queue_one(const SkepPartitionScan *scan, SkepRows **out_rows)
+{
+    char *name = name_of(scan->table, scan->query->one, NULL);
+    if (name)
+        skep_sql_queue_rows(scan->session, out_rows,
+                            "SELECT " SKEP_PARTITION_COLUMNS " FROM partitions p WHERE table_id = $1 AND name = $2",
+                            SKEP_ARGS(skep_arg_integer(scan->table->id), skep_arg_take_text(name)));
+    return name != NULL;
+}
+
+bool skep_partition_scan_is_short(const SkepPartitionScan *scan)
+{
+    const SkepPartitionQuery *query = scan->query;
+    const GPtrArray *given = query->names ? query->names : query->values;
+    if (skep_partition_query_lists(query))
+        return !given || given->len <= ROWS_AT_ONCE;
+    return skep_partition_query_filters(query) ? wanted_by(&query->page) >= FEW_MATCHES
+                                               : wanted_by(&query->page) <= ROWS_AT_ONCE;
+}
+
+bool skep_partition_scan_queue_short(const SkepPartitionScan *scan, SkepRows **out_rows)
+{
+    if (scan->query->one)
+        return queue_one(scan, out_rows);
+    const SkepPage *page = &scan->query->page;
+    const Source source = {first_choice(scan->query), page->after, FEW_MATCHES};
+    return queue_fetch(scan, &source, wanted_by(page), out_rows, NULL);
+}
+
+bool skep_partition_scan_is_answered(const SkepPartitionScan *scan, const SkepRows *rows)
+{
+    return first_choice(scan->query) != BY_KEY_INDEX || size_of(scan, rows) < FEW_MATCHES;
 }
 
 bool skep_partition_scan_queue_matches(const SkepPartitionScan *scan, gint64 most, SkepRows **out_rows, GError **error)

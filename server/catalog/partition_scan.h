@@ -19,6 +19,17 @@ typedef struct {
 /* May take several statements, so it needs a snapshot or the table's lock. */
 bool skep_partition_scan(const SkepPartitionScan *scan, GError **error);
 
+/* Whether one statement is likely to do for the scan. If so, the next three may stand in for it. */
+bool skep_partition_scan_is_short(const SkepPartitionScan *scan);
+
+/* Queues that statement, unless the query does not suit the table. */
+bool skep_partition_scan_queue_short(const SkepPartitionScan *scan, SkepRows **out_rows);
+
+/* Whether its rows are all that the query selects. */
+bool skep_partition_scan_is_answered(const SkepPartitionScan *scan, const SkepRows *rows);
+
+bool skep_partition_scan_deliver(const SkepPartitionScan *scan, const SkepRows *rows, GError **error);
+
 /* Visits nothing, and ignores the page's limit. */
 bool skep_partition_scan_count(const SkepPartitionScan *scan, gint64 *out_count, GError **error);
 
