@@ -15,7 +15,7 @@ const SkepSetting skep_setting_table[] = {
      "Config file; if not given, ~/.config/skep/skep.conf or else /etc/skep/skep.conf"},
     {"log-level", "all", SKEP_SETTING_CHOICE, "debug|info|warning|error", "info", "The least severe lines to log"},
     {"log-format", "serve", SKEP_SETTING_CHOICE, "text|json", "text", "Log lines as key=value text or as JSON"},
-    {"json", "crawl infer client tokens settings", SKEP_SETTING_SWITCH, NULL, NULL, "Print JSON, for scripts"},
+    {"json", "crawl infer client tokens settings doctor", SKEP_SETTING_SWITCH, NULL, NULL, "Print JSON, for scripts"},
 
     /* The server. */
     {"data-dir", "serve tokens engines", SKEP_SETTING_TEXT, "DIR", NULL,
@@ -112,6 +112,8 @@ const SkepSetting skep_setting_table[] = {
     {"limit", "list", SKEP_SETTING_INTEGER, "N", NULL, "Show at most this many; 0 for all"},
     {"filter", "partitions", SKEP_SETTING_TEXT, "EXPRESSION", NULL, "Only the partitions that this selects"},
 
+    {"tables", "doctor", SKEP_SETTING_SWITCH, NULL, "true", "Check the tables too, which reads their files"},
+
     /* Backups. */
     {"with-credentials", "export", SKEP_SETTING_SWITCH, NULL, NULL, "Put the tokens and access keys in the backup too"},
     {"verify", "import migration", SKEP_SETTING_SWITCH, NULL, NULL,
@@ -137,7 +139,8 @@ const SkepSetting skep_setting_table[] = {
     {"ddl", "infer", SKEP_SETTING_CHOICE, "hive|spark|trino|athena", NULL, "Print CREATE TABLE for this engine"},
     {"explain", "crawl infer preview", SKEP_SETTING_SWITCH, NULL, NULL,
      "Say why each folder became what it did, and which file brought each column"},
-    {"strict", "crawl infer preview", SKEP_SETTING_SWITCH, NULL, NULL, "Exit with status 1 if there were warnings"},
+    {"strict", "crawl infer preview doctor", SKEP_SETTING_SWITCH, NULL, NULL,
+     "Exit with status 1 if there were warnings"},
     {"include", "crawl infer crawler", SKEP_SETTING_LIST, "GLOB", NULL, "Crawl only the paths that match"},
     {"exclude", "crawl infer crawler", SKEP_SETTING_LIST, "GLOB", NULL, "Leave out the paths that match"},
     {"table-prefix", "crawl infer crawler", SKEP_SETTING_TEXT, "TEXT", NULL,
@@ -156,9 +159,9 @@ const SkepSetting skep_setting_table[] = {
      "When files stop matching a table: make only the changes that both engines read, make all, or only report"},
     {"on-delete", "crawl crawler", SKEP_SETTING_CHOICE, "log|deprecate|delete", "log",
      "What to do with a table or partition whose files are gone"},
-    {"allow-misreads", "crawl infer crawler", SKEP_SETTING_SWITCH, NULL, NULL,
+    {"allow-misreads", "crawl infer crawler doctor", SKEP_SETTING_SWITCH, NULL, NULL,
      "Register even what engines would silently misread"},
-    {"classifier", "crawl infer crawler", SKEP_SETTING_LIST, "FILE", NULL,
+    {"classifier", "crawl infer crawler doctor", SKEP_SETTING_LIST, "FILE", NULL,
      "A JSON file, or JSON text, that defines custom classifiers"},
     {"sample-mb", "crawl infer crawler", SKEP_SETTING_INTEGER, "N", "1024", "Megabytes to read of each text file",
      .min = 1, .max = G_MAXINT},

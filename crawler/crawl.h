@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/storage/storage.h"
+#include "crawler/formats/shape.h"
 #include "crawler/memory.h"
 #include "crawler/metastore.h"
 #include "crawler/options.h"
@@ -18,6 +19,16 @@ typedef struct {
 
 /* Called on the thread that started the crawl, about five times a second. */
 typedef void (*SkepProgressFunc)(const SkepCrawlProgress *progress, gpointer data);
+
+/* The files of one shape in one of a table's folders, and what the plan makes of them. Lent for one call. */
+typedef struct {
+    const char *location; /* of the first */
+    gint64 count;
+    const SkepShape *shape;
+    const char *misfit;  /* why they do not fit the table; NULL if they do */
+    bool needs_change;   /* they would, after a change to it that the options forbid */
+    bool columns_judged; /* false in somebody else's table, where only their format is */
+} SkepJudgedFiles;
 
 /* Everything is borrowed. Only `options` and `storage` are required. */
 typedef struct {
@@ -41,6 +52,7 @@ typedef struct {
     SkepNames *out_seen; /* if set, receives the folders that were looked at, even if the crawl fails */
 
     SkepTables *out_tables; /* if set, receives the definition of each table found, held back or not */
+    void (*judged)(const SkepJudgedFiles *files, gpointer data); /* if set, is called with `progress_data` */
     SkepProgressFunc progress;
     gpointer progress_data;
     GCancellable *cancellable;

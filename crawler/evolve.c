@@ -29,7 +29,8 @@ static void record(const Walk *walk, SkepEvolveKind kind, const SkepType *from, 
         .path = skep_type_fold_name(walk->path->str),
         .from = from ? skep_type_to_string(from) : NULL,
         .to = to ? skep_type_to_string(to) : NULL,
-        .safe = kind != SKEP_EVOLVE_WIDENED || !reads_widened || reads_widened(from, to),
+        .safe = !from || !to || !reads_widened ||
+                (kind == SKEP_EVOLVE_WIDENED ? reads_widened(from, to) : reads_widened(to, from)),
     };
     g_array_append_val(walk->evolutions, evolution);
 }

@@ -15,7 +15,7 @@ typedef struct {
     char *path; /* "address.city", "tags[]" */
     char *from; /* NULL if added */
     char *to;   /* NULL if absent */
-    bool safe;  /* both engines read the old files afterwards */
+    bool safe;  /* both engines read the files of the narrower type under the wider */
 } SkepEvolution;
 
 /* An array of SkepEvolution, by value. */

@@ -174,6 +174,30 @@ static Harm harm_of_use(const SkepPlanning *planning, const SkepFolder *folder, 
     }
 }
 
+/* `reason` is NULL where the shape's own notes give it. */
+static void tell_judgement(const SkepPlanning *planning, const SkepLeaf *leaf, const SkepFiles *files, Harm harm,
+                           const char *reason)
+{
+    const SkepCrawl *crawl = planning->planner->crawl;
+    if (!crawl->judged)
+        return;
+    const SkepNotes *notes = files->shape->notes;
+    for (unsigned i = 0; !reason && i < notes->len; i++)
+        reason = files->shape->fault || skep_note_at(notes, i)->misreads ? skep_note_at(notes, i)->text : NULL;
+    g_autofree char *location = skep_folder_location(leaf->folder, files->name);
+    const SkepJudgedFiles judged = {
+        .location = location,
+        .count = files->totals.files,
+        .shape = files->shape,
+        .misfit = harm == HARM_NONE ? NULL
+                  : reason          ? reason
+                                    : "it cannot be used",
+        .needs_change = harm == HARM_POLICY,
+        .columns_judged = !planning->foreign,
+    };
+    crawl->judged(&judged, crawl->progress_data);
+}
+
 /* Says whether queries on the leaf will fail. */
 static bool judge_leaf(const SkepPlanning *planning, SkepLeaf *leaf)
 {
@@ -182,6 +206,8 @@ static bool judge_leaf(const SkepPlanning *planning, SkepLeaf *leaf)
         const SkepFiles *files = &leaf->folder->files[i];
         const bool faulty = files->shape->fault;
         Harm harm = (faulty ? harm_of_fault : harm_of_use)(planning, leaf->folder, files);
+        const SkepUse *use = faulty ? NULL : g_hash_table_lookup(planning->merge->by_shape, files->shape);
+        tell_judgement(planning, leaf, files, harm, use ? use->reason : NULL);
         if (!faulty && harm == HARM_NONE) {
             skep_totals_add(&leaf->totals, &files->totals);
             continue;
@@ -217,11 +243,15 @@ static void judge_foreign_leaf(const SkepPlanning *planning, SkepLeaf *leaf, con
     for (unsigned i = 0; i < leaf->folder->file_count; i++) {
         const SkepFiles *files = &leaf->folder->files[i];
         const SkepFormat *format = files->shape->format;
-        if (format && (wanted ? format != wanted : is_text && format->magic)) {
+        g_autofree char *misfit = format && (wanted ? format != wanted : is_text && format->magic)
+                                      ? g_strdup_printf("it is %s, not %s; move it out of the table's folder",
+                                                        format->name, wanted ? wanted->name : "text")
+                                      : NULL;
+        tell_judgement(planning, leaf, files, misfit || (wanted && !format) ? HARM_FAILS : HARM_NONE, misfit);
+        if (misfit) {
             if (!leaf->known)
-                skep_report_warn(planning->planner->report, leaf->folder, files,
-                                 "it does not fit the table %s: it is %s, not %s; move it out of the table's folder",
-                                 planning->outline.name, format->name, wanted ? wanted->name : "text");
+                skep_report_warn(planning->planner->report, leaf->folder, files, "it does not fit the table %s: %s",
+                                 planning->outline.name, misfit);
             leaf->held |= !wanted && !planning->options->allow_misreads;
         } else if (format || (!wanted && files->shape->fault != SKEP_FAULT_EXCLUDED)) {
             /* Only a footer's count holds under any serde. */

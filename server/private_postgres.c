@@ -47,6 +47,12 @@ char *skep_data_directory(const SkepSettings *settings)
     return given ? g_canonicalize_filename(given, NULL) : g_build_filename(g_get_user_data_dir(), "skep", NULL);
 }
 
+char *skep_private_postgres_cluster(const SkepSettings *settings)
+{
+    g_autofree char *home = skep_data_directory(settings);
+    return g_build_filename(home, CLUSTER, NULL);
+}
+
 static char *path_of(const SkepPrivatePostgres *postgres, const char *name)
 {
     return g_build_filename(postgres->home, name, NULL);

@@ -14,6 +14,9 @@ typedef struct SkepPrivatePostgres SkepPrivatePostgres;
 /* The absolute path of the data directory. */
 char *skep_data_directory(const SkepSettings *settings);
 
+/* That of the cluster, which exists only once it is complete. */
+char *skep_private_postgres_cluster(const SkepSettings *settings);
+
 /* Creates the cluster if need be, starts it and waits until it answers. CONFLICT if another skep runs it. */
 SkepPrivatePostgres *skep_private_postgres_start(const SkepSettings *settings, GError **error);
 

@@ -15,6 +15,7 @@ static SkepCatalogOptions with_defaults(const SkepCatalogOptions *given)
         .warehouse = g_strdup(given->warehouse),
         .roots = given->roots ? g_strdupv((GStrv)given->roots) : g_new0(char *, 1),
         .storage = given->storage,
+        .only_reads = given->only_reads,
         .sessions = given->sessions ? given->sessions : CLAMP(4 * g_get_num_processors(), 8, 32),
         .event_seconds = given->event_seconds ? given->event_seconds : 24 * 60 * 60,
         .versions_kept = given->versions_kept ? given->versions_kept : 100,
@@ -83,10 +84,11 @@ SkepCatalog *skep_catalog_open(const SkepCatalogOptions *options, GError **error
     g_cond_init(&catalog->pool.returned);
 
     const char *postgres = catalog->options.postgres;
-    if (!skep_check_pooler(postgres, catalog->options.timeout, error) || !skep_migrate(postgres, error))
+    if (!skep_check_pooler(postgres, catalog->options.timeout, error) ||
+        (!options->only_reads && !skep_migrate(postgres, error)))
         return NULL;
     catalog->watchdog = skep_watchdog_start(postgres, catalog->options.timeout);
-    if (!make_builtins(catalog, error) || !skep_files_recover(catalog, 0, error))
+    if (!options->only_reads && (!make_builtins(catalog, error) || !skep_files_recover(catalog, 0, error)))
         return NULL;
     return g_steal_pointer(&catalog);
 }

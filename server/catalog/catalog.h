@@ -18,6 +18,7 @@ typedef struct {
     unsigned versions_kept; /* how many versions of a table outlive their events; 0 for 100 */
     gint64 lock_seconds;    /* how long a lock lives without a heartbeat; 0 for 300 */
     GTimeSpan timeout;      /* how long PostgreSQL may be silent before calls fail; 0 for ten seconds */
+    bool only_reads;        /* opening changes nothing; the caller has seen that the schema is current */
 } SkepCatalogOptions;
 
 /* Connects, applies migrations, makes the database `default` and settles file work that a crash left. */
