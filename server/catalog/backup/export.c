@@ -58,9 +58,10 @@ bool skep_backup_export(SkepCatalog *catalog, const SkepActor *actor, bool with_
 {
     if (actor->read_only)
         return skep_fail(error, SKEP_ERROR_DENIED, "these credentials are read-only; a backup takes admin rights");
-    g_autoptr(PGconn) connection = skep_connect(catalog->options.postgres, error);
-    if (!connection || !skep_backup_begin(connection, "ISOLATION LEVEL REPEATABLE READ READ ONLY", error) ||
-        !skep_backup_dump(connection, with_credentials, out, error) || !skep_script_run(connection, error, "COMMIT"))
+    g_auto(SkepBackupSession) session = {0};
+    if (!skep_backup_begin(catalog, "ISOLATION LEVEL REPEATABLE READ READ ONLY", &session, error) ||
+        !skep_backup_dump(session.connection, with_credentials, out, error) ||
+        !skep_script_run(session.connection, error, "COMMIT"))
         return false;
     skep_log_audit("export", with_credentials ? "catalog and credentials" : "catalog", actor->name, actor->via);
     return true;

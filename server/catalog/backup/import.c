@@ -4,8 +4,6 @@
 #include "server/catalog/backup/lines.h"
 #include "server/catalog/backup/schema.h"
 
-#define BEGIN_MODE "ISOLATION LEVEL READ COMMITTED"
-
 static bool must_be_empty(const SkepBackupTable *table)
 {
     return table->rule.kind == SKEP_BACKUP_CARRIED || table->rule.kind == SKEP_BACKUP_PENDING;
@@ -136,9 +134,10 @@ json_t *skep_backup_import(SkepCatalog *catalog, const SkepActor *actor, FILE *i
     gint64 schema = 0;
     if (!check_file(in, &schema, error))
         return NULL;
-    g_autoptr(PGconn) connection = skep_connect(catalog->options.postgres, error);
-    if (!connection || !skep_backup_begin(connection, BEGIN_MODE, error))
+    g_auto(SkepBackupSession) session = {0};
+    if (!skep_backup_begin(catalog, "ISOLATION LEVEL READ COMMITTED", &session, error))
         return NULL;
+    PGconn *connection = session.connection;
 
     /* A first look without locks, so that a restore aimed at a catalog in use does not stall it. */
     g_autoptr(SkepBackupTables) tables = skep_backup_tables_list(connection, error);

@@ -102,8 +102,21 @@ char *skep_backup_quote(const char *names)
     return g_string_free(g_string_append_c(g_string_prepend_c(list, '"'), '"'), false);
 }
 
-bool skep_backup_begin(PGconn *connection, const char *mode, GError **error)
+void skep_backup_session_clear(SkepBackupSession *session)
 {
+    if (session->watch)
+        skep_watch_stop(session->watch, skep_watch_verdict(session->watch) != NULL);
+    PQfinish(session->connection);
+}
+
+bool skep_backup_begin(SkepCatalog *catalog, const char *mode, SkepBackupSession *out_session, GError **error)
+{
+    SkepBackend backend;
+    PGconn *connection = skep_connect_within(catalog->options.postgres, catalog->options.timeout, &backend, error);
+    out_session->connection = connection;
+    if (!connection || !(out_session->watch = skep_watch_start(catalog->watchdog, connection, backend, error)))
+        return false;
+
     /* The lock comes before the snapshot, in which a table that a migration rewrote later would look empty. */
     gint64 version = 0;
     if (!skep_script_run(connection, error,

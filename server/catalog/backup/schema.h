@@ -34,9 +34,19 @@ SkepBackupTables *skep_backup_tables_list(PGconn *connection, GError **error);
 /* Names parted by tabs, as a list in SQL. */
 char *skep_backup_quote(const char *names);
 
-/* Begins a transaction in `mode`, in which values have one text form and no statement times out. It holds off
- * migrations, and fails if a newer skep has made one already. */
-bool skep_backup_begin(PGconn *connection, const char *mode, GError **error);
+/* A connection for one backup, outside the pool. It is cut if PostgreSQL falls silent, but no statement is too long. */
+typedef struct {
+    PGconn *connection;
+    SkepWatch *watch;
+} SkepBackupSession;
+
+/* Rolls back what is not committed. */
+void skep_backup_session_clear(SkepBackupSession *session);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SkepBackupSession, skep_backup_session_clear)
+
+/* Connects, and begins a transaction in `mode`, in which values have one text form and no statement times out. It holds
+ * off migrations, and fails if a newer skep has made one already. */
+bool skep_backup_begin(SkepCatalog *catalog, const char *mode, SkepBackupSession *out_session, GError **error);
 
 /* Writes what the transaction sees, and rewinds `out`. */
 bool skep_backup_dump(PGconn *connection, bool with_credentials, FILE *out, GError **error);

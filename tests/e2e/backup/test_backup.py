@@ -5,6 +5,7 @@ import http.client
 import json
 import random
 import re
+import signal
 import socket
 import subprocess
 import threading
@@ -19,10 +20,11 @@ from hive_metastore import ttypes as hive
 from backup.answers import ask_everything, differences
 from backup.filling import KEEP_EVENTS, WAREHOUSE
 from backup.sealing import reseal
+from faults import cluster as faults
 from hms_api.objects import Database
 from support.environment import SKEP
 from support.glue import glue_client
-from support.postgres import query
+from support.postgres import query, run_postgres
 from support.process import scratch_directory, wait_until
 from support.rest import Api, send
 from support.skep import Server
@@ -352,6 +354,38 @@ def test_an_export_that_fails_midway_says_so_and_writes_nothing(filled, skep):
         done = subprocess.run(argv, stdout=full, stderr=subprocess.PIPE, text=True)
     assert done.returncode == 1
     assert "No space left" in done.stderr
+
+
+def test_a_postgres_that_hangs_ends_an_export(start_empty):
+    with run_postgres() as cluster, ThreadPoolExecutor() as pool:
+        source = start_empty("--postgres-timeout", "2s", postgres=(uri := cluster.create_database()))
+        with psycopg.connect(uri) as blocker:
+            blocker.execute("LOCK skep.constraints")
+            exporting = pool.submit(send, source.http_url, "GET", "/api/v1/backup")
+            wait_until(lambda: query(uri, WAITING) != [(0,)], "the export to wait")
+            postmaster = int(query(uri, "SELECT pg_read_file('postmaster.pid')")[0][0].split()[0])
+            frozen = faults.freeze(postmaster)
+            try:
+                assert exporting.result().status == 503
+            finally:
+                faults.send(frozen, signal.SIGCONT)
+        source.stop()
+
+
+def test_a_server_killed_in_a_restore_leaves_the_catalog_empty(backup, start_empty):
+    target = start_empty()
+    empty = content(export(target))
+    with psycopg.connect(target.postgres_uri) as blocker, ThreadPoolExecutor() as pool:
+        blocker.execute("UPDATE skep.crawler_generation SET generation = 0")  # a restore's last step
+        restoring = pool.submit(restore, target, backup)
+        waiting = f"{WAITING} AND query LIKE 'UPDATE crawler_generation%'"
+        wait_until(lambda: query(target.postgres_uri, waiting) != [(0,)], "the restore to wait")
+        with target.client() as client:
+            assert client.get_all_databases() == ["default"]
+        target.kill()
+        assert restoring.exception()
+    assert content(export(target.start())) == empty
+    assert restore(target, backup).status == 200
 
 
 def test_slow_clients_hold_nothing_in_the_database(start_empty):
