@@ -11,7 +11,17 @@ from support.glue import glue_client
 from support.rest import METHODS, send
 
 # These describe the server, or its clients of the moment.
-NOT_THE_CATALOG = {"backup", "openapi.json", "session", "overview", "engines", "crawl-roots", "schedule", "locks"}
+NOT_THE_CATALOG = {
+    "backup",
+    "openapi.json",
+    "session",
+    "overview",
+    "engines",
+    "crawl-roots",
+    "schedule",
+    "locks",
+    "transfer",
+}
 PRINCIPALS = (("ann", USER), ("auditors", ROLE), ("analysts", ROLE), ("admin", ROLE), ("staff", GROUP))
 
 
