@@ -93,7 +93,7 @@ static void print_manual_settings(const SkepSetting *table, const char *request)
 
 void skep_help_print_manual(const SkepCommand *const *commands)
 {
-    puts(".TH SKEP 1 \"\" \"skep " SKEP_VERSION "\"\n.nh\n.ad l\n"
+    puts(".TH SKEP 1 \"\" \"skep " SKEP_VERSION "\"\n.nr HY 0\n.nh\n.ad l\n"
          ".SH NAME\nskep \\- " SKEP_HELP_PURPOSE "\n"
          ".SH SYNOPSIS\n.B skep\n.I COMMAND\n.RI [ FLAGS ]\n.br\n"
          ".B skep\n.RI [ COMMAND ]\n.B \\-\\-help\n.br\n.B skep \\-\\-version\n"

@@ -49,7 +49,7 @@ const SkepCommand skep_command_serve = {
     .summary = "Run the catalog: the Hive Metastore, Glue and REST APIs and the console",
     .examples = "skep serve\n"
                 "skep serve --crawl s3://lake/sales\n"
-                "skep serve --data-dir /var/lib/skep --warehouse s3://lake/warehouse\n"
+                "skep serve --data-dir /srv/skep --warehouse s3://lake/warehouse\n"
                 "SKEP_POSTGRES=postgresql://skep@db/skep skep serve --thrift 0.0.0.0:9083\n",
     .run = run,
 };

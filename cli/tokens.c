@@ -70,7 +70,7 @@ const SkepCommand skep_command_tokens_create = {
     .scopes = "tokens rights",
     .summary = "Make a token, which opens both ports",
     .examples = "export SKEP_TOKEN=$(skep tokens create ann --admin)\n"
-                "skep tokens create dashboard --data-dir /var/lib/skep\n",
+                "skep tokens create dashboard --data-dir /srv/skep\n",
     .run = run_create,
 };
 

@@ -294,7 +294,7 @@ static bool read_config_text(SkepSettings *settings, const char *text, gsize len
 }
 
 /* The user's own file, or else the machine's, so that commands find the data of a server that a package set up. */
-static char *usual_config_path(const char *const *environment)
+static char *usual_config_path(const SkepSettings *settings, const char *const *environment)
 {
     const char *directory = g_environ_getenv((GStrv)environment, "XDG_CONFIG_HOME");
     const char *home = g_environ_getenv((GStrv)environment, "HOME");
@@ -305,13 +305,15 @@ static char *usual_config_path(const char *const *environment)
         own = g_build_filename(home, ".config", "skep", "skep.conf", NULL);
     if (own && g_file_test(own, G_FILE_TEST_EXISTS))
         return g_steal_pointer(&own);
-    return g_file_test(SYSTEM_CONFIG, G_FILE_TEST_EXISTS) ? g_strdup(SYSTEM_CONFIG) : NULL;
+    /* Another catalog must not inherit that server's warehouse. */
+    bool elsewhere = skep_settings_given(settings, "data-dir", NULL) || skep_settings_given(settings, "postgres", NULL);
+    return !elsewhere && g_file_test(SYSTEM_CONFIG, G_FILE_TEST_EXISTS) ? g_strdup(SYSTEM_CONFIG) : NULL;
 }
 
 static bool read_config_file(SkepSettings *settings, const char *const *environment, GError **error)
 {
     const char *named = skep_settings_text(settings, "config");
-    g_autofree char *path = named || !environment ? g_strdup(named) : usual_config_path(environment);
+    g_autofree char *path = named || !environment ? g_strdup(named) : usual_config_path(settings, environment);
     if (!path)
         return true;
     g_autofree char *text = NULL;

@@ -147,6 +147,26 @@ def test_a_flag_beats_a_variable_beats_the_usual_config_file(skep, scratch):
         assert re.search(f"^{line}$", shown, re.MULTILINE)
 
 
+@pytest.mark.parametrize(
+    ("variables", "own_file", "used"),
+    [
+        ({}, False, True),
+        ({}, True, False),
+        ({"SKEP_DATA_DIR": "/a"}, False, False),
+        ({"SKEP_POSTGRES": "a"}, False, False),
+    ],
+)
+def test_the_machines_config_file_is_for_those_who_name_no_other_catalog(variables, own_file, used, scratch):
+    """Two catalogs with one warehouse would delete each other's tables."""
+    if own_file:
+        (scratch / "skep").mkdir()
+        (scratch / "skep/skep.conf").touch()
+    script = "mount -t tmpfs none /etc; mkdir /etc/skep; echo warehouse = /shared >/etc/skep/skep.conf; $0 settings"
+    argv = ["unshare", "--mount", "--map-root-user", "sh", "-ec", script, SKEP]
+    shown = subprocess.check_output(argv, env=environment(variables | {"XDG_CONFIG_HOME": scratch}), text=True)
+    assert ("/shared" in shown) == used
+
+
 @pytest.mark.parametrize("words", [["nonsense"], ["locks", "--help"]])
 @pytest.mark.parametrize(
     ("no_color", "term", "coloured"),
