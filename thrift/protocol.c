@@ -10,12 +10,18 @@
 
 #define QUOTED_BYTES 60
 
+/* Real structs hold names and values, so a message of many that are shorter than this can only be meant to fill memory.
+ */
+#define LEAST_BYTES_PER_STRUCT 12
+#define FREE_STRUCTS 10000
+
 typedef struct {
     ThriftProtocol parent;
     GString *out;
     SkepThriftCursor in;
     GError *refusal;
     guint64 structs;
+    guint64 most_structs;
     guint64 elements;
 } SkepProtocol;
 
@@ -54,13 +60,18 @@ SkepThriftItems skep_thrift_protocol_admit(ThriftProtocol *protocol, SkepThriftI
 {
     SkepProtocol *self = (SkepProtocol *)protocol;
     self->elements += items.count;
-    if (!self->in.fault && (self->elements > SKEP_THRIFT_MAX_ELEMENTS || self->structs > SKEP_THRIFT_MAX_STRUCTS)) {
+    guint64 structs = self->structs + (items.element == SKEP_THRIFT_STRUCT ? items.count : 0);
+    if (self->in.fault || (self->elements <= SKEP_THRIFT_MAX_ELEMENTS && structs <= self->most_structs))
+        return items;
+    if (self->elements > SKEP_THRIFT_MAX_ELEMENTS || structs > SKEP_THRIFT_MAX_STRUCTS)
         g_set_error(&self->refusal, SKEP_ERROR, SKEP_ERROR_LIMIT,
                     "the message holds more than %d structs or %d elements; send it in smaller batches",
                     SKEP_THRIFT_MAX_STRUCTS, SKEP_THRIFT_MAX_ELEMENTS);
-        skep_thrift_set_fault(&self->in, SKEP_THRIFT_MALFORMED);
-        items.count = 0;
-    }
+    else
+        g_set_error(&self->refusal, SKEP_ERROR, SKEP_ERROR_LIMIT,
+                    "the message holds more than %d structs that are all but empty", FREE_STRUCTS);
+    skep_thrift_set_fault(&self->in, SKEP_THRIFT_MALFORMED);
+    items.count = 0;
     return items;
 }
 
@@ -231,6 +242,7 @@ gpointer skep_thrift_decode(GType type, const void *data, size_t size, GError **
 {
     SKEP_THRIFT_AUTO SkepProtocol *protocol = g_object_new(skep_protocol_get_type(), NULL);
     protocol->in = skep_thrift_cursor(SKEP_THRIFT_BINARY, data, size);
+    protocol->most_structs = MIN(SKEP_THRIFT_MAX_STRUCTS, FREE_STRUCTS + size / LEAST_BYTES_PER_STRUCT);
     g_autoptr(ThriftStruct) object = g_object_new(type, NULL);
     thrift_struct_read(object, &protocol->parent, NULL);
     if (protocol->refusal) {

@@ -8,11 +8,8 @@
 #include "server/access/socket_peer.h"
 #include "thrift/sasl.h"
 
-#define FIRST_BUFFER (16 * 1024)
+#define FIRST_BUFFER SKEP_CROWD_FREE_BYTES
 #define LARGE_CALL (256 * 1024)
-
-/* For messages past their first buffer, on all connections together. Small calls are served whatever others hold. */
-#define MAX_BUFFERED ((size_t)4 * SKEP_HMS_MAX_MESSAGE)
 
 /* Exists only while bytes are waiting, so that an idle connection costs next to nothing. */
 typedef struct {
@@ -32,6 +29,7 @@ typedef enum {
 struct SkepHmsConnection {
     SkepHmsPort *port;
     int socket;
+    SkepSeat *seat;
     Phase phase;
     SkepTlsStream *tls; /* NULL for none */
     SkepHmsLogin login;
@@ -44,8 +42,12 @@ struct SkepHmsConnection {
 
 SkepHmsConnection *skep_hms_connection_new(SkepHmsPort *port, int socket)
 {
+    SkepSeat *seat = skep_crowd_enter(port->crowd, socket);
+    if (!seat)
+        return NULL;
     SkepHmsConnection *connection = g_new(SkepHmsConnection, 1);
-    *connection = (SkepHmsConnection){.port = port, .socket = socket, .phase = port->policy.tls ? SECURING : GREETING};
+    *connection = (SkepHmsConnection){
+        .port = port, .socket = socket, .seat = seat, .phase = port->policy.tls ? SECURING : GREETING};
     skep_hms_count_connections(port->hms, 1);
     return connection;
 }
@@ -55,8 +57,7 @@ static void drop_inbox(SkepHmsConnection *connection)
     Inbox *inbox = g_steal_pointer(&connection->inbox);
     if (!inbox)
         return;
-    if (inbox->capacity > FIRST_BUFFER)
-        connection->port->buffered -= inbox->capacity - FIRST_BUFFER;
+    skep_seat_hold(connection->seat, 0);
     g_free(inbox->data);
     g_free(inbox);
 }
@@ -69,6 +70,7 @@ void skep_hms_connection_free(SkepHmsConnection *connection)
     skep_hms_login_clear(&connection->login);
     skep_hms_peer_clear(&connection->peer);
     skep_hms_count_connections(connection->port->hms, -1);
+    skep_seat_leave(connection->seat);
     close(connection->socket);
     g_free(connection);
 }
@@ -96,6 +98,7 @@ static void refuse(SkepHmsConnection *connection, const GError *error)
         skep_spool_finish(connection->reply, NULL);
     }
     connection->refused = true;
+    skep_seat_await(connection->seat, 0);
     drop_inbox(connection);
 }
 
@@ -162,10 +165,8 @@ static bool make_room(SkepHmsConnection *connection, GError **error)
         size_t growth = inbox->capacity;
         if (growth == FIRST_BUFFER && !admit(connection, error))
             return false;
-        if (atomic_fetch_add(&connection->port->buffered, growth) + growth > MAX_BUFFERED) {
-            connection->port->buffered -= growth;
+        if (!skep_seat_hold(connection->seat, inbox->capacity + growth))
             return skep_fail(error, SKEP_ERROR_LIMIT, "too many large Thrift messages are arriving at once; try again");
-        }
         inbox->capacity += growth;
         inbox->data = g_realloc(inbox->data, inbox->capacity);
     }
@@ -228,7 +229,10 @@ static void answer_next(SkepHmsConnection *connection)
         answer_login(connection, message, available);
     } else if (!skep_thrift_scan(&inbox->scanner, message, available, &error)) {
         refuse(connection, error);
-    } else if (inbox->scanner.size) {
+    } else if (!inbox->scanner.size) {
+        skep_seat_await(connection->seat, available);
+    } else {
+        skep_seat_rest(connection->seat);
         connection->reply = admit(connection, &error)
                                 ? skep_hms_answer(connection->port->hms, &connection->peer, &inbox->scanner, message)
                                 : deny(connection, &inbox->scanner.header, error);

@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "server/crowd.h"
 #include "server/hms/login.h"
 
 /* Why serving stopped. */
@@ -18,14 +19,14 @@ typedef enum {
 typedef struct {
     SkepHms *hms;
     SkepHmsPolicy policy;
-    atomic_size_t buffered;     /* the bytes of large messages in memory */
+    SkepCrowd *crowd;
     atomic_bool had_large_call; /* for the server to clear */
     atomic_bool stopping;       /* take no more messages */
 } SkepHmsPort;
 
 typedef struct SkepHmsConnection SkepHmsConnection;
 
-/* Takes a non-blocking socket, and closes it when freed. */
+/* Takes a non-blocking socket, and closes it when freed. NULL, with the socket left open, if the port is full. */
 SkepHmsConnection *skep_hms_connection_new(SkepHmsPort *port, int socket);
 void skep_hms_connection_free(SkepHmsConnection *connection);
 

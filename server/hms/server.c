@@ -8,7 +8,6 @@
 #include <netinet/tcp.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
@@ -17,8 +16,11 @@
 #include "server/hms/connection.h"
 
 #define STOP_GRACE_US (10 * G_USEC_PER_SEC)
-#define LOGIN_MS 30000  /* for the TLS handshake and the login together */
-#define SPARE_FILES 512 /* for PostgreSQL, HTTP, storage and spooled replies */
+#define LOGIN_MS 30000 /* for the TLS handshake and the login together */
+
+/* For large messages, on all connections together. */
+#define MAX_BUFFERED ((size_t)4 * SKEP_HMS_MAX_MESSAGE)
+
 #define NO_DEADLINE G_MAXINT64
 
 typedef struct Watch Watch;
@@ -96,7 +98,8 @@ static void serve_client(SkepHmsServer *server, Watch *watch)
 static Client *add_client(SkepHmsServer *server, int socket)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&server->lock);
-    if (server->port.stopping || server->clients.length >= server->max_connections) {
+    SkepHmsConnection *connection = server->port.stopping ? NULL : skep_hms_connection_new(&server->port, socket);
+    if (!connection) {
         if (!server->port.stopping && !server->warned_of_limit)
             skep_log_warning("refusing thrift connections; raise --max-connections and the limit on open files",
                              "limit", SKEP_LOG_NUMBER(server->max_connections));
@@ -106,7 +109,7 @@ static Client *add_client(SkepHmsServer *server, int socket)
     }
     Client *client = g_new(Client, 1);
     *client = (Client){.watch = {socket, serve_client},
-                       .connection = skep_hms_connection_new(&server->port, socket),
+                       .connection = connection,
                        .login_deadline = g_get_monotonic_time() + MIN(LOGIN_MS, server->stall_ms) * 1000,
                        .deadline = NO_DEADLINE,
                        .link.data = client};
@@ -168,17 +171,6 @@ static gpointer work(gpointer data)
     }
 }
 
-/* Raises the limit on open files as far as allowed, and gives how many connections it leaves room for. */
-static unsigned room_for_connections(unsigned wanted)
-{
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) != 0)
-        return wanted;
-    files.rlim_cur = CLAMP((rlim_t)wanted + SPARE_FILES, files.rlim_cur, files.rlim_max);
-    setrlimit(RLIMIT_NOFILE, &files);
-    return (unsigned)MIN(wanted, files.rlim_cur - MIN(SPARE_FILES, files.rlim_cur / 2));
-}
-
 static bool open_port(SkepHmsServer *server, GError **error)
 {
     const int on = 1;
@@ -201,7 +193,7 @@ SkepHmsServer *skep_hms_server_start(SkepHms *hms, GSocket *socket, const SkepHm
     g_autoptr(SkepHmsServer) server = g_new(SkepHmsServer, 1);
     *server = (SkepHmsServer){
         .port = {.hms = hms, .policy = *policy},
-        .max_connections = room_for_connections((unsigned)skep_settings_number(settings, "max-connections")),
+        .max_connections = skep_connection_limits(settings).thrift,
         .stall_ms = skep_settings_number(settings, "thrift-stall-timeout"),
         .idle_ms = skep_settings_number(settings, "thrift-idle-timeout"),
         .socket = g_object_ref(socket),
@@ -212,6 +204,7 @@ SkepHmsServer *skep_hms_server_start(SkepHms *hms, GSocket *socket, const SkepHm
         .finish = {eventfd(0, EFD_CLOEXEC), NULL},
         .stop_deadline = NO_DEADLINE,
     };
+    server->port.crowd = skep_crowd_new(server->max_connections, MAX_BUFFERED);
     g_mutex_init(&server->lock);
     g_cond_init(&server->client_left);
     if (!open_port(server, error))
@@ -250,6 +243,7 @@ void skep_hms_server_stop(SkepHmsServer *server)
     close(server->epoll);
     close(server->timer.file);
     close(server->finish.file);
+    skep_crowd_free(server->port.crowd);
     g_cond_clear(&server->client_left);
     g_mutex_clear(&server->lock);
     g_free(server);

@@ -1,14 +1,15 @@
 #include "server/http/exchange.h"
 
-#include <stdatomic.h>
 #include <string.h>
 #include <sys/socket.h>
 
 #include "common/log.h"
+#include "server/crowd.h"
 #include "server/listener.h"
 
 enum {
-    MOST_CONNECTIONS = 8192,
+    /* The daemon must accept past the limit, for a newcomer to take the seat of a slow client. */
+    LEAVING_CONNECTIONS = 64,
     IDLE_SECONDS = 120,
     HEADER_BYTES = 64 * 1024,
     /* All the bodies being read or handled at one time. */
@@ -26,13 +27,26 @@ struct SkepHttp {
     bool on_loopback;
     SkepTls *tls; /* NULL for plain HTTP */
     struct MHD_Daemon *daemon;
-    _Atomic size_t buffered;
+    SkepCrowd *crowd;
 
     GMutex lock;
     GCond idle;
     unsigned in_flight;
     bool stopping;
 };
+
+/* What goes with a connection. */
+typedef struct {
+    SkepSeat *seat;
+    void *tls_equipment;
+} Client;
+
+/* NULL for a connection that found no seat, and is on its way out. */
+static SkepSeat *seat_of(struct MHD_Connection *connection)
+{
+    const Client *client = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    return client->seat;
+}
 
 static void mount_clear(gpointer mount)
 {
@@ -124,40 +138,47 @@ static bool accept_headers(SkepHttp *http, SkepRequest *request, GError **error)
            (!request->mount->route.spools_body || (request->file = skep_scratch_file_open(error)));
 }
 
-static bool accept_data(SkepHttp *http, SkepRequest *request, const char *data, size_t size, GError **error)
+static bool accept_data(SkepRequest *request, const char *data, size_t size, GError **error)
 {
     if (!check_size(request, request->received, error))
         return false;
     if (request->file)
         return fwrite(data, size, 1, request->file) == 1 || skep_scratch_file_fail(error);
-    if (http->buffered > MOST_BUFFERED_BYTES + request->body->len)
+    if (!skep_seat_hold(seat_of(request->connection), request->body->len + size))
         return skep_fail(error, SKEP_ERROR_UNAVAILABLE, "too many large requests at once; try again");
-    http->buffered += size;
     g_string_append_len(request->body, data, (gssize)size);
     return true;
 }
 
 /* libmicrohttpd calls this once with the headers, once for each piece of the body, and once more at the end. */
-static enum MHD_Result advance(void *data, struct MHD_Connection *connection G_GNUC_UNUSED,
-                               const char *url G_GNUC_UNUSED, const char *method, const char *version G_GNUC_UNUSED,
-                               const char *piece, size_t *piece_size, void **state)
+static enum MHD_Result advance(void *data, struct MHD_Connection *connection, const char *url G_GNUC_UNUSED,
+                               const char *method, const char *version G_GNUC_UNUSED, const char *piece,
+                               size_t *piece_size, void **state)
 {
     SkepHttp *http = data;
     SkepRequest *request = *state;
+    SkepSeat *seat = seat_of(connection);
+    if (!seat)
+        return MHD_NO;
     if (!request->method) {
         request->method = method;
-        if (accept_headers(http, request, &request->failure))
+        skep_seat_rest(seat); /* checking credentials may take a while, which is not the client's doing */
+        bool accepted = accept_headers(http, request, &request->failure);
+        skep_seat_await(seat, 0);
+        if (accepted)
             return MHD_YES;
         bool client_waits = skep_request_header(request, MHD_HTTP_HEADER_EXPECT) != NULL;
         return client_waits || declared_length(request) > MOST_DISCARDED_BYTES ? skep_request_answer(request) : MHD_YES;
     }
     if (*piece_size > 0) {
         request->received += *piece_size;
+        skep_seat_await(seat, request->received);
         if (!request->failure)
-            accept_data(http, request, piece, *piece_size, &request->failure);
+            accept_data(request, piece, *piece_size, &request->failure);
         *piece_size = 0;
         return request->failure && request->received > MOST_DISCARDED_BYTES ? MHD_NO : MHD_YES;
     }
+    skep_seat_rest(seat);
     if (!request->failure)
         request->mount->route.handle(request, &request->failure);
     return skep_request_answer(request);
@@ -170,14 +191,18 @@ static void *begin(void *data, const char *target, struct MHD_Connection *connec
     return skep_request_new(http->services, connection, target ? target : "");
 }
 
-static void finish(void *data, struct MHD_Connection *connection G_GNUC_UNUSED, void **state,
+static void finish(void *data, struct MHD_Connection *connection, void **state,
                    enum MHD_RequestTerminationCode how G_GNUC_UNUSED)
 {
     SkepHttp *http = data;
     SkepRequest *request = g_steal_pointer(state);
     if (!request)
         return;
-    http->buffered -= request->body->len;
+    SkepSeat *seat = seat_of(connection);
+    if (seat) { /* a kept-alive connection may give way: clients expect that */
+        skep_seat_hold(seat, 0);
+        skep_seat_await(seat, 0);
+    }
     if (request->method)
         leave(http);
     skep_request_free(request);
@@ -190,15 +215,34 @@ G_GNUC_PRINTF(2, 0) static void log_complaint(void *data G_GNUC_UNUSED, const ch
 }
 
 /* Each connection takes the certificate as it is now, in place of one that the daemon would keep for good. */
-static void equip(void *data, struct MHD_Connection *connection, void **equipment,
-                  enum MHD_ConnectionNotificationCode event)
+static Client *client_new(const SkepHttp *http, struct MHD_Connection *connection)
 {
-    const SkepHttp *http = data;
-    if (event == MHD_CONNECTION_NOTIFY_CLOSED)
-        g_clear_pointer(equipment, skep_tls_release);
-    else if (http->tls)
-        *equipment = skep_tls_equip(
+    int socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    Client *client = g_new0(Client, 1);
+    client->seat = skep_crowd_enter(http->crowd, socket);
+    if (!client->seat)
+        shutdown(socket, SHUT_RDWR);
+    if (http->tls)
+        client->tls_equipment = skep_tls_equip(
             http->tls, MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session);
+    return client;
+}
+
+static void client_free(Client *client)
+{
+    g_clear_pointer(&client->seat, skep_seat_leave);
+    g_clear_pointer(&client->tls_equipment, skep_tls_release);
+    g_free(client);
+}
+
+/* The daemon closes a socket only after it has said so here. */
+static void follow_connection(void *data, struct MHD_Connection *connection, void **client,
+                              enum MHD_ConnectionNotificationCode event)
+{
+    if (event == MHD_CONNECTION_NOTIFY_CLOSED)
+        client_free(g_steal_pointer(client));
+    else
+        *client = client_new(data, connection);
 }
 
 /* The daemon does not start without some source of certificates. */
@@ -212,15 +256,17 @@ bool skep_http_start(SkepHttp *http, GSocket *listener, SkepTls *tls, GError **e
     http->tls = tls;
     http->listener = g_object_ref(listener);
     http->on_loopback = skep_listener_is_loopback(listener);
+    unsigned most_connections = skep_connection_limits(http->services->settings).http;
+    http->crowd = skep_crowd_new(most_connections, MOST_BUFFERED_BYTES);
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_EXTERNAL_LOGGER, (intptr_t)log_complaint, NULL},
         {MHD_OPTION_LISTEN_SOCKET, g_socket_get_fd(listener), NULL},
         {MHD_OPTION_URI_LOG_CALLBACK, (intptr_t)begin, http},
         {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)finish, http},
-        {MHD_OPTION_CONNECTION_LIMIT, MOST_CONNECTIONS, NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, most_connections + LEAVING_CONNECTIONS, NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, HEADER_BYTES, NULL},
-        {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)equip, http},
+        {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)follow_connection, http},
         {tls ? MHD_OPTION_HTTPS_CERT_CALLBACK : MHD_OPTION_END, 0, (void *)no_certificate},
         {MHD_OPTION_END, 0, NULL},
     };
@@ -248,6 +294,7 @@ void skep_http_free(SkepHttp *http)
 {
     skep_http_stop(http, 0);
     g_clear_object(&http->listener);
+    g_clear_pointer(&http->crowd, skep_crowd_free);
     g_array_unref(http->mounts);
     g_mutex_clear(&http->lock);
     g_cond_clear(&http->idle);
