@@ -9,6 +9,8 @@ const FuzzHarness fuzz_harnesses[] = {
     {"thrift_binary", fuzz_thrift},
     {"thrift_compact", fuzz_thrift},
     {"thrift_reply", fuzz_thrift_reply},
+    {"sasl", fuzz_sasl},
+    {"backup", fuzz_backup},
     {"hive_filter", fuzz_hive_filter},
     {"glue_filter", fuzz_glue_filter},
     {"type", fuzz_type},

@@ -32,7 +32,7 @@ static inline bool fuzz_is_text(const GString *input)
     return g_utf8_validate_len(input->str, input->len, NULL);
 }
 
-FuzzRun fuzz_thrift, fuzz_thrift_reply;
+FuzzRun fuzz_thrift, fuzz_thrift_reply, fuzz_sasl, fuzz_backup;
 FuzzRun fuzz_hive_filter, fuzz_glue_filter, fuzz_type, fuzz_spark_type, fuzz_avro_schema, fuzz_schedule;
 FuzzRun fuzz_partition_name, fuzz_location, fuzz_glob, fuzz_config, fuzz_aws_config;
 FuzzRun fuzz_file, fuzz_classifier, fuzz_decompress, fuzz_table_folder, fuzz_crawl;

@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import hashlib
 import itertools
 import json
 import struct
@@ -188,6 +189,12 @@ def lakes():
         yield folder({"a.avro": files.avro(first, []), "b.avro": files.avro(wider, [])})
 
 
+def backups():
+    lines = "#skep-backup\t1\n#schema\t30\n#made\t2024-02-29T12:00:00Z\t0.2.0\n#columns\tt\ta\nt\té\\n\n"
+    backup = f"{lines}#end\t{hashlib.sha256(lines.encode()).hexdigest()}\n"
+    return [backup, "\ufeff" + backup.replace("\n", "\r\n") + "\n" * 20]
+
+
 def signed_requests():
     for target in ("/", "/a%20b/é?b=2&a=%2F+x&c"):
         yield (
@@ -230,6 +237,8 @@ SEEDS = {
     "thrift_binary": lambda: thrift_messages(TBinaryProtocol, "args", TMessageType.CALL),
     "thrift_compact": lambda: thrift_messages(TCompactProtocol, "args", TMessageType.CALL),
     "thrift_reply": lambda: thrift_messages(TBinaryProtocol, "result", TMessageType.REPLY),
+    "sasl": lambda: [b"\x01\0\0\0\x05PLAIN\x05\0\0\0\x0d\0user\0a-token", b"\x05\0\0\0\x02ok"],
+    "backup": backups,
     "hive_filter": lambda: FILTERS,
     "glue_filter": lambda: FILTERS[:-1] + GLUE_FILTERS,
     "type": lambda: [

@@ -49,7 +49,7 @@ def sample(struct_type: Any, text: Callable[[Path], str | None] = lambda path: p
         if kind == TType.STRING:
             string = noted(at)
             return string.encode() if string and detail == "BINARY" else string
-        return None if re.search("(txn|write)id", at[-1], re.I) else SCALARS[kind]
+        return None if re.search("(txn|write)_?id", at[-1], re.I) else SCALARS[kind]
 
     fields = [field for field in struct_type.thrift_spec or () if field and field[2] not in path]  # some structs nest
     return struct_type(**{name: value(kind, detail, (*path, name)) for _, kind, name, detail, _ in fields})

@@ -6,6 +6,7 @@
 #include "crawler/crawl.h"
 #include "crawler/definition.h"
 #include "crawler/formats/decompress.h"
+#include "server/catalog/backup/backup.h"
 #include "tests/fuzz/harness.h"
 
 /* Spark's logs name files by whole paths, so the seeds need a place that is the same in every run. */
@@ -158,4 +159,13 @@ bool fuzz_crawl(const GString *input, GError **error)
     for (unsigned i = 0; report && i < tables->len; i++)
         check_table(tables->pdata[i]);
     return report && tables->len > 0;
+}
+
+/* The envelope only: PostgreSQL reads the rows. */
+bool fuzz_backup(const GString *input, GError **error)
+{
+    FILE *file = fmemopen(input->str, input->len, "r");
+    bool whole = skep_backup_verify(file, error);
+    fclose(file);
+    return whole;
 }

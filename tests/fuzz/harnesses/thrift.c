@@ -2,6 +2,7 @@
 #include "common/json.h"
 #include "server/hms/call.h"
 #include "tests/fuzz/harness.h"
+#include "thrift/sasl.h"
 
 static const SkepHmsMethod *find_method(const char *name)
 {
@@ -103,4 +104,16 @@ bool fuzz_thrift(const GString *input, GError **error)
 bool fuzz_thrift_reply(const GString *input, GError **error)
 {
     return read_message(input, true, error);
+}
+
+bool fuzz_sasl(const GString *input, GError **error)
+{
+    size_t answer_size = 0;
+    skep_sasl_read_answer(input->str, input->len, &answer_size, NULL);
+    size_t login_size = 0;
+    g_autofree char *password = NULL;
+    bool sound = skep_thrift_is_sasl(input->str, input->len) &&
+                 skep_sasl_read_login(input->str, input->len, &login_size, &password, error);
+    g_assert(answer_size <= input->len && login_size <= input->len);
+    return (sound && login_size) || (answer_size && !*error);
 }
