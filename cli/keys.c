@@ -55,7 +55,8 @@ static bool create_key(SkepCatalog *catalog, gconstpointer data, GError **error)
                                  .admin = skep_settings_switch(order->settings, "admin")};
     if (source && !(g_str_equal(source, "env") ? read_variables(&key, error) : read_input(&key, error)))
         return false;
-    if (!skep_access_key_create(catalog, &order->actor, &key, error))
+    if (!skep_access_key_create(catalog, &order->actor, &key, skep_settings_text(order->settings, "sealing-key"),
+                                error))
         return false;
     print_key(order->settings, &key, !source);
     return true;

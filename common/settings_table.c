@@ -65,6 +65,8 @@ const SkepSetting skep_setting_table[] = {
      .max = CENTURY},
     {"versions-kept", "serve", SKEP_SETTING_INTEGER, "N", "100", "How many versions of a table outlive their events",
      .min = 1, .max = G_MAXINT},
+    {"sealing-key", "serve tokens", SKEP_SETTING_TEXT, "SECRET", NULL,
+     "Store the secrets of access keys encrypted under this random text; best given as a variable", .secret = true},
     {"secret-reader", "serve", SKEP_SETTING_LIST, "NAME", NULL,
      "A read-only token or key that is shown the secrets in parameters, through Thrift and Glue"},
     {"admin-user", "serve", SKEP_SETTING_LIST, "NAME", NULL, "A user who is given the role admin at each start"},

@@ -238,6 +238,9 @@ SkepServer *skep_server_start(const SkepSettings *settings, GError **error)
     g_autoptr(SkepServer) server = server_new(settings);
     if (!bind_ports(server, error) || !open_catalog(server, skep_private_postgres_start, error))
         return NULL;
+    const char *sealing_key = skep_settings_text(settings, "sealing-key");
+    if (sealing_key && !skep_access_keys_seal(server->services.catalog, sealing_key, error))
+        return NULL;
     server->services.gate = skep_gate_new(server->services.catalog, settings);
     if (!skep_ports_review(settings, skep_listener_is_loopback(server->thrift_socket), server->services.gate, error))
         return NULL;

@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "common/log.h"
+#include "server/catalog/seal.h"
 
 enum {
     MOST_GUESSES = 30, /* by one address in one period */
@@ -13,6 +14,7 @@ enum {
 struct SkepGate {
     SkepCatalog *catalog;
     const char *const *secret_readers;
+    const char *sealing_key;
     atomic_bool closed;
 
     GMutex lock; /* guards what follows */
@@ -32,6 +34,7 @@ SkepGate *skep_gate_new(SkepCatalog *catalog, const SkepSettings *settings)
     SkepGate *gate = g_new(SkepGate, 1);
     *gate = (SkepGate){.catalog = catalog,
                        .secret_readers = skep_settings_list(settings, "secret-reader"),
+                       .sealing_key = skep_settings_text(settings, "sealing-key"),
                        .guesses = table_new(),
                        .wrong = table_new(),
                        .right = table_new()};
@@ -121,7 +124,11 @@ bool skep_gate_check(SkepGate *gate, const SkepCaller *caller, SkepTokenCheck *o
     /* Until then, Glue's clients sign with any key. */
     if (fingerprint && out_check->required)
         record(gate, caller, fingerprint, out_check->name || out_check->key.name);
-    return true;
+    if (!out_check->key.name)
+        return true;
+    g_autofree char *stored = out_check->key.secret;
+    out_check->key.secret = skep_unseal(gate->sealing_key, out_check->key.access_key, stored, error);
+    return out_check->key.secret != NULL;
 }
 
 void skep_gate_count_forgery(SkepGate *gate, const SkepCaller *caller)

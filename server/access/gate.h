@@ -17,7 +17,8 @@ typedef struct {
 } SkepCaller;
 
 /* Asks the database each time. Unknown credentials are no failure: they leave `out_check` without a name or key.
- * Fails with LIMIT while the address has guessed too often, and with UNAVAILABLE. */
+ * Fails with LIMIT while the address has guessed too often, with DENIED for a key that it cannot unseal, and with
+ * UNAVAILABLE. `out_check` starts zeroed, and is the caller's to clear either way. */
 bool skep_gate_check(SkepGate *gate, const SkepCaller *caller, SkepTokenCheck *out_check, GError **error);
 
 /* Counts a wrong signature by a known access key as a guess at its secret. */

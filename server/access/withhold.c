@@ -16,7 +16,7 @@ struct SkepWithholder {
 };
 
 typedef struct {
-    GRegex *per_column;
+    GRegex *needed;
     GRegex *secret;
     GRegex *address;
 } Patterns;
@@ -30,8 +30,9 @@ static gpointer compile_patterns(gpointer unused G_GNUC_UNUSED)
 {
     Patterns *all = g_new(Patterns, 1);
     *all = (Patterns){
-        /* These end in a column's name, and a column may be called "token". */
-        .per_column = compile("^(?:mapping|delta\\.constraints|spark\\.sql\\.statistics)\\.|\\.column\\.|#"),
+        /* Those that end in a column's name, which may be "token", and where a table's schema is. */
+        .needed = compile("^(?:mapping|delta\\.constraints|spark\\.sql\\.statistics)\\.|\\.column\\.|#|"
+                          "^avro\\.schema\\."),
         .secret = compile("(?:secret|passw(?:or)?d|passphrase|pwd|token|credentials?|authorization|jaas\\.config|"
                           "user\\.info|(?:secret|access|account|api|private|encryption)[._-]?key|"
                           "(?<![a-z])(?:pass|sas))$|\\.account\\.key\\.|\\.sas\\."),
@@ -44,7 +45,7 @@ static KeyKind classify(const char *key)
 {
     static GOnce once = G_ONCE_INIT;
     const Patterns *patterns = g_once(&once, compile_patterns, NULL);
-    if (g_regex_match(patterns->per_column, key, 0, NULL))
+    if (g_regex_match(patterns->needed, key, 0, NULL))
         return HARMLESS;
     if (g_regex_match(patterns->secret, key, 0, NULL))
         return SECRET;

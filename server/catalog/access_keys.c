@@ -3,6 +3,7 @@
 #include "server/catalog/credentials.h"
 #include "server/catalog/event_store.h"
 #include "server/catalog/internal.h"
+#include "server/catalog/seal.h"
 
 void skep_access_key_clear(SkepAccessKey *key)
 {
@@ -26,16 +27,19 @@ static bool complete_pair(SkepAccessKey *key, GError **error)
     return true;
 }
 
-bool skep_access_key_create(SkepCatalog *catalog, const SkepActor *actor, SkepAccessKey *key, GError **error)
+bool skep_access_key_create(SkepCatalog *catalog, const SkepActor *actor, SkepAccessKey *key, const char *sealing_key,
+                            GError **error)
 {
     if (!skep_credential_check_name("a key", key->name, error) || !complete_pair(key, error))
         return false;
-    g_autoptr(SkepSession) session = skep_write_begin(catalog, actor, error);
+    g_autofree char *stored =
+        sealing_key ? skep_seal(sealing_key, key->access_key, key->secret, error) : g_strdup(key->secret);
+    g_autoptr(SkepSession) session = stored ? skep_write_begin(catalog, actor, error) : NULL;
     if (!session)
         return false;
     g_autoptr(SkepRows) inserted =
         skep_sql_query(session, "INSERT INTO access_keys VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
-                       SKEP_ARGS(skep_arg_text(key->name), skep_arg_text(key->access_key), skep_arg_text(key->secret),
+                       SKEP_ARGS(skep_arg_text(key->name), skep_arg_text(key->access_key), skep_arg_text(stored),
                                  skep_arg_bool(key->admin), skep_arg_integer(skep_now())),
                        error);
     if (!inserted)
@@ -45,6 +49,30 @@ bool skep_access_key_create(SkepCatalog *catalog, const SkepActor *actor, SkepAc
                          "a key with that name or access key exists; 'skep keys list' shows them");
     skep_credentials_require(session);
     skep_write_audit(session, "create_key", key->name);
+    return skep_write_commit(session, error);
+}
+
+bool skep_access_keys_seal(SkepCatalog *catalog, const char *sealing_key, GError **error)
+{
+    static const SkepActor server = {.via = "server"};
+    g_autoptr(SkepSession) session = skep_write_begin(catalog, &server, error);
+    g_autoptr(SkepRows) rows =
+        session ? skep_sql_query(session, "SELECT access_key, secret FROM access_keys ORDER BY name FOR UPDATE",
+                                 SKEP_NO_ARGS, error)
+                : NULL;
+    if (!rows)
+        return false;
+    for (int row = 0; row < skep_rows_count(rows); row++) {
+        const char *access_key = skep_rows_text(rows, row, 0);
+        const char *secret = skep_rows_text(rows, row, 1);
+        if (skep_is_sealed(secret))
+            continue;
+        char *sealed = skep_seal(sealing_key, access_key, secret, error);
+        if (!sealed)
+            return false;
+        skep_sql_queue(session, "UPDATE access_keys SET secret = $2 WHERE access_key = $1",
+                       SKEP_ARGS(skep_arg_text(access_key), skep_arg_take_text(sealed)));
+    }
     return skep_write_commit(session, error);
 }
 

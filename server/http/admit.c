@@ -89,7 +89,7 @@ static bool identify(SkepRequest *request, GError **error)
         request->address = skep_socket_peer_address(
             MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
     const SkepCaller caller = {request->address, {.token = token, .access_key = access_key}};
-    SkepTokenCheck check;
+    g_auto(SkepTokenCheck) check = {0};
     if (!skep_gate_check(request->services->gate, &caller, &check, error)) {
         if (skep_error_is(*error, SKEP_ERROR_LIMIT))
             skep_reply_fail_as(request, MHD_HTTP_TOO_MANY_REQUESTS);
@@ -97,9 +97,10 @@ static bool identify(SkepRequest *request, GError **error)
     }
     request->needs_credentials |= check.required;
     request->claimed_key = check.key;
-    request->actor.name = request->token_name = check.name;
+    check.key = (SkepAccessKey){0};
     request->actor.read_only = check.name ? !check.admin : request->needs_credentials;
-    return !token || check.name || ask_for_token(request, "the token is unknown or has been revoked", error);
+    request->actor.name = request->token_name = g_steal_pointer(&check.name);
+    return !token || request->token_name || ask_for_token(request, "the token is unknown or has been revoked", error);
 }
 
 bool skep_request_admit(SkepRequest *request, bool on_loopback, GError **error)

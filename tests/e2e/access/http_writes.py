@@ -22,7 +22,7 @@ def wait_for_runs(server, state):
 def crawls_held(server):
     """No crawl can write, and so none can end, until the block does."""
     with psycopg.connect(server.postgres_uri) as holder:
-        holder.execute("LOCK TABLE skep.databases IN SHARE MODE")
+        holder.execute("LOCK TABLE skep.tables IN SHARE MODE")
         yield
     wait_for_runs(server, None)
 
@@ -83,7 +83,7 @@ def glue_writes(server, lake):
 
     put(lake / "orders/a.json")
     crawler, targets = {"Name": "c"}, {"S3Targets": [{"Path": f"file:{lake}"}]}
-    yield "CreateCrawler", crawler | {"Role": "any", "DatabaseName": "crawled", "Targets": targets}
+    yield "CreateCrawler", crawler | {"Role": "any", "DatabaseName": "default", "Targets": targets}
     yield "UpdateCrawler", crawler | {"Description": "changed"}
     yield "TagResource", {"ResourceArn": "arn:aws:glue:us-east-1:123456789012:crawler/c", "TagsToAdd": {"team": "a"}}
     yield "UpdateCrawlerSchedule", {"CrawlerName": "c", "Schedule": "cron(30 12 29 2 ? *)"}
@@ -128,6 +128,12 @@ def rest_writes(server, api, thrift, lake):
     yield "GET", "/backup?credentials=true", None
     yield "DELETE", "/databases/d", None
     yield "PUT", "/backup", backup
+    yield "GET", "/transfer", None
+    yield "POST", "/transfer/count", {"kind": "table", "database": "d"}
+    yield "POST", "/transfer/read", {"kind": "database"}
+    yield "POST", "/transfer/write", {"kind": "database", "records": {"copied": {"name": "copied"}}}
+    yield "POST", "/transfer/write-marks", {"scope": "s", "kind": "database", "marks": {"copied": "0123456789abcdef"}}
+    yield "POST", "/transfer/read-marks", {"scope": "s", "kind": "database"}
 
     yield "POST", "/classifiers", {"name": "k", **METERS}
     yield "PUT", "/classifiers/k", {"name": "k", **METERS, "delimiter": "|"}
@@ -135,7 +141,7 @@ def rest_writes(server, api, thrift, lake):
     yield "DELETE", "/classifiers/k", None
 
     put(lake / "orders/a.json")
-    crawler = {"name": "c", "targets": [str(lake)], "database": "crawled"}
+    crawler = {"name": "c", "targets": [str(lake)], "database": "default"}
     yield "POST", "/preview", crawler
     yield "POST", "/crawlers", crawler
     yield "PUT", "/crawlers/c", crawler | {"description": "put"}

@@ -30,7 +30,15 @@ THRIFT_READS = (
 )
 GLUE_READS = r"(Get|BatchGet|List|Search).*"
 # For admins only, though they store nothing here.
-STORE_NOTHING = {"previewCrawl", "exportBackup", "receiveS3Events"}
+STORE_NOTHING = {
+    "previewCrawl",
+    "exportBackup",
+    "receiveS3Events",
+    "describeTransfer",
+    "readRecords",
+    "countRecords",
+    "readMarks",
+}
 
 # What the server changes in its own time.
 UNWATCHED = ("search_notes", "search_entries", "crawl_servers", "crawl_memory", "crawl_alerts", "catalog_state")

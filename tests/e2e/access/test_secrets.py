@@ -1,4 +1,4 @@
-"""What a read-only caller of Thrift and Glue sees of the secrets in parameters."""
+"""What a read-only caller of Thrift and Glue sees of the secrets in parameters, and the database of keys' secrets."""
 
 import json
 
@@ -9,6 +9,7 @@ from thrift.protocol.TCompactProtocol import TCompactProtocol
 from access.rig import make_key, make_token, thrift, thrift_over_http
 from hms_api.objects import Database, raises
 from support.glue import fails, glue_client
+from support.postgres import query
 from support.process import scratch_directory
 from support.skep import Server
 
@@ -114,3 +115,26 @@ def test_glue(shop):
         trusted.search_tables(**probe)
         with fails("AccessDenied", "may hold a secret"):
             reader.search_tables(**probe)
+
+
+def test_the_secrets_of_keys_are_sealed(start_server):
+    sealing = {"SKEP_SEALING_KEY": "0123456789abcdef" * 2}
+    without = start_server()
+    database, older = without.postgres_uri, make_key(without, "older")
+    assert older[1] in repr(query(database, "SELECT * FROM skep.access_keys"))
+
+    server = start_server(postgres=database, env=sealing)
+    newer = make_key(server, "newer", env=sealing)
+    for key, secret in (older, newer):
+        assert secret not in repr(query(database, "SELECT * FROM skep.access_keys"))
+        glue_client(server.http_url, key, secret).get_databases()
+        with fails("InvalidSignature"):
+            glue_client(server.http_url, key, "wrong").get_databases()
+        with fails("AccessDenied", "--sealing-key"):
+            glue_client(without.http_url, key, secret).get_databases()
+
+    query(database, "UPDATE skep.access_keys SET secret = (SELECT secret FROM skep.access_keys WHERE name = 'older')")
+    with fails("AccessDenied", "sealed"):
+        glue_client(server.http_url, newer[0], older[1]).get_databases()
+    make_key(server, "weak", env={"SKEP_SEALING_KEY": "short"}, check=False)
+    assert query(database, "SELECT count(*) FROM skep.access_keys") == [(2,)]

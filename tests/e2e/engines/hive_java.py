@@ -23,8 +23,8 @@ class HiveProgram:
         quick = [f"-J{option}" for option in QUICK_START]
         _run("javac", *quick, "-proc:none", "-cp", self._classpath, "-d", home, *(SOURCES / name for name in sources))
 
-    def run(self, *arguments):
+    def run(self, *arguments, env=None):
         """Hadoop keeps its trash in the home directory and Hive's tests empty it, so they get a home of their own."""
         places = [f"-D{name}={self._home}" for name in ("user.home", "java.io.tmpdir", "test.tmp.dir")]
         opens = "--add-opens=java.base/java.net=ALL-UNNAMED"
-        return _run("java", *QUICK_START, opens, *places, "-cp", self._classpath, *arguments, cwd=self._home)
+        return _run("java", *QUICK_START, opens, *places, "-cp", self._classpath, *arguments, cwd=self._home, env=env)
