@@ -1,5 +1,5 @@
 add_custom_target(bench-programs)
-foreach(program replay floor footers)
+foreach(program replay floor footers delay)
     add_executable(skep-${program} EXCLUDE_FROM_ALL ${program}.c)
     skep_warnings(skep-${program})
     target_link_libraries(skep-${program} PUBLIC skep_common)
