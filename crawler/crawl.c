@@ -286,12 +286,25 @@ static bool look(const Pass *pass, SkepShapeSet *shapes, SkepCrawlProgress *prog
     if (crawl->memory)
         crawl->memory->flush(crawl->memory, scanned && !crawl->folders);
     /* Reading may have taken hours, in which people went on editing their tables. */
-    if (!scanned || (!crawl->folders && !skep_registered_load(pass->registered, crawl, error)))
+    if (!scanned || (!crawl->folders && !skep_registered_load(pass->registered, crawl, NULL, error)))
         return false;
     progress->phase = "planning";
     if (crawl->progress)
         crawl->progress(progress, crawl->progress_data);
     return make_plan(pass, error);
+}
+
+/* A look inside registered tables needs no others. One at a whole target may have to name new tables among them all. */
+static SkepScopes *first_scopes(const SkepCrawl *crawl, SkepRegistered *registered, GError **error)
+{
+    if (!skep_registered_load(registered, crawl, crawl->folders, error))
+        return NULL;
+    g_autoptr(SkepScopes) scopes = skep_scopes_of(crawl, registered);
+    for (unsigned i = 0; registered->is_partial && i < scopes->len; i++) {
+        if (!*skep_location_below(skep_scope_at(scopes, i)->location, skep_scope_at(scopes, i)->target))
+            return skep_registered_load(registered, crawl, NULL, error) ? skep_scopes_of(crawl, registered) : NULL;
+    }
+    return g_steal_pointer(&scopes);
 }
 
 json_t *skep_crawl_run(const SkepCrawl *crawl, GError **error)
@@ -300,10 +313,10 @@ json_t *skep_crawl_run(const SkepCrawl *crawl, GError **error)
     if (crawl->metastore && crawl->options->targets[0] && !crawl->options->database)
         return skep_fail_null(error, SKEP_ERROR_INVALID_INPUT, "say which database the tables are for");
     g_auto(SkepRegistered) registered = {0};
-    if (!skep_registered_load(&registered, crawl, error))
+    g_autoptr(SkepScopes) scopes = first_scopes(crawl, &registered, error);
+    if (!scopes)
         return NULL;
 
-    g_autoptr(SkepScopes) scopes = skep_scopes_of(crawl, &registered);
     g_autoptr(SkepShapeSet) shapes = skep_shape_set_new(crawl->memory);
     SkepCrawlProgress progress = {0};
     for (;;) {
@@ -312,5 +325,7 @@ json_t *skep_crawl_run(const SkepCrawl *crawl, GError **error)
             return NULL;
         if (!widen(&pass))
             return carry_out(&pass, &progress, error) ? finish_report(&pass, &progress, started) : NULL;
+        if (registered.is_partial && !skep_registered_load(&registered, crawl, NULL, error))
+            return NULL;
     }
 }

@@ -24,6 +24,8 @@ struct SkepMetastore {
 
     /* Every table of a database; NOT_FOUND if there is no such database. */
     SkepTables *(*get_tables)(SkepMetastore *self, const char *database, GError **error);
+    /* The same, but it may leave out those that lie neither at, above nor below one of `folders`. May be NULL. */
+    SkepTables *(*get_tables_around)(SkepMetastore *self, const char *database, char *const *folders, GError **error);
     SkepTable *(*get_table)(SkepMetastore *self, const char *database, const char *table, GError **error);
 
     bool (*create_table)(SkepMetastore *self, const SkepTable *table, GError **error);

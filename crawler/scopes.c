@@ -33,10 +33,15 @@ static int compare_tables(gconstpointer a, gconstpointer b)
     return strcmp((*(SkepTable *const *)a)->name, (*(SkepTable *const *)b)->name);
 }
 
-static bool load_database(SkepRegistered *registered, const SkepCrawl *crawl, GError **error)
+static bool load_database(SkepRegistered *registered, const SkepCrawl *crawl, char *const *around, GError **error)
 {
     g_autoptr(GError) problem = NULL;
-    g_autoptr(SkepTables) tables = crawl->metastore->get_tables(crawl->metastore, crawl->options->database, &problem);
+    SkepMetastore *metastore = crawl->metastore;
+    const char *database = crawl->options->database;
+    registered->is_partial = around && metastore->get_tables_around;
+    g_autoptr(SkepTables) tables = registered->is_partial
+                                       ? metastore->get_tables_around(metastore, database, around, &problem)
+                                       : metastore->get_tables(metastore, database, &problem);
     registered->has_database = tables != NULL;
     if (problem && !skep_error_is(problem, SKEP_ERROR_NOT_FOUND)) {
         g_propagate_error(error, g_steal_pointer(&problem));
@@ -61,17 +66,17 @@ static bool load_named(SkepRegistered *registered, const SkepCrawl *crawl, const
            skep_fail(error, SKEP_ERROR_INVALID_OPERATION, "the table %s has no location to crawl", name);
 }
 
-bool skep_registered_load(SkepRegistered *registered, const SkepCrawl *crawl, GError **error)
+bool skep_registered_load(SkepRegistered *registered, const SkepCrawl *crawl, char *const *around, GError **error)
 {
     skep_registered_clear(registered);
-    *registered = (SkepRegistered){skep_tables_new(), skep_tables_new(), false};
+    *registered = (SkepRegistered){.in_database = skep_tables_new(), .named = skep_tables_new()};
     if (!crawl->metastore)
         return true;
     for (char **name = crawl->options->tables; *name; name++) {
         if (!load_named(registered, crawl, *name, error))
             return false;
     }
-    return !crawl->options->targets[0] || load_database(registered, crawl, error);
+    return !crawl->options->targets[0] || load_database(registered, crawl, around, error);
 }
 
 static const SkepTable *deepest(const SkepTables *tables, const char *location, bool only_crawled,

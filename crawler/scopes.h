@@ -11,10 +11,12 @@ typedef struct {
     SkepTables *in_database; /* all of the crawl's database */
     SkepTables *named;       /* those of the option `tables` */
     bool has_database;
+    bool is_partial; /* `in_database` may hold only the tables around some folders */
 } SkepRegistered;
 
-/* Replaces what it holds. Locations are normalised; a table with none is kept for its name. */
-bool skep_registered_load(SkepRegistered *registered, const SkepCrawl *crawl, GError **error);
+/* Replaces what it holds. Locations are normalised; a table with none is kept for its name.
+ * With `around`, only the tables at, above and below those folders are needed. */
+bool skep_registered_load(SkepRegistered *registered, const SkepCrawl *crawl, char *const *around, GError **error);
 void skep_registered_clear(SkepRegistered *registered);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SkepRegistered, skep_registered_clear)
 

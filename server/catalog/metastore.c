@@ -37,10 +37,16 @@ static bool create_database(SkepMetastore *self, const char *name, GError **erro
     return false;
 }
 
-static SkepTables *get_tables(SkepMetastore *self, const char *name, GError **error)
+static SkepTables *get_tables_around(SkepMetastore *self, const char *name, char *const *folders, GError **error)
 {
     g_autoptr(SkepDatabase) database = skep_database_get(local(self)->catalog, &(SkepName){.database = name}, error);
-    return database ? skep_tables_list(local(self)->catalog, &(SkepTableQuery){.database = name}, error) : NULL;
+    const SkepTableQuery query = {.database = name, .around = folders};
+    return database ? skep_tables_list(local(self)->catalog, &query, error) : NULL;
+}
+
+static SkepTables *get_tables(SkepMetastore *self, const char *name, GError **error)
+{
+    return get_tables_around(self, name, NULL, error);
 }
 
 static SkepTable *get_table(SkepMetastore *self, const char *database, const char *table, GError **error)
@@ -151,6 +157,7 @@ SkepMetastore *skep_catalog_metastore_new(SkepCatalog *catalog, const char *craw
     self->methods = (SkepMetastore){
         .create_database = create_database,
         .get_tables = get_tables,
+        .get_tables_around = get_tables_around,
         .get_table = get_table,
         .create_table = create_table,
         .alter_table = alter_table,

@@ -1,5 +1,7 @@
 /* Finding tables: by name, by query and in the history. */
+#include "common/location.h"
 #include "server/catalog/event_store.h"
+#include "server/catalog/files.h"
 #include "server/catalog/filter_sql.h"
 #include "server/catalog/table_names.h"
 #include "server/catalog/table_store.h"
@@ -19,6 +21,23 @@ static SkepArg folded_names(const SkepNames *names)
     return skep_arg_texts(folded);
 }
 
+static void add_surroundings(SkepSqlBuilder *sql, char *const *locations)
+{
+    g_autoptr(SkepNames) places = skep_names_new();
+    g_autoptr(SkepNames) lineage = skep_names_new();
+    for (; *locations; locations++) {
+        char *place = skep_place_of(*locations);
+        if (place)
+            g_ptr_array_add(places, g_strdup(place));
+        for (; place; place = skep_location_parent(place))
+            g_ptr_array_add(lineage, place);
+    }
+    skep_builder_bind(sql, " AND id = ANY (ARRAY(SELECT id FROM tables WHERE place = ANY (", skep_arg_texts(lineage));
+    skep_builder_bind(sql, ") UNION SELECT below.id FROM unnest(", skep_arg_texts(places));
+    skep_builder_add(sql, ") folder, LATERAL (SELECT id FROM tables"
+                          " WHERE place > folder || '/' AND place < folder || '0' OFFSET 0) below))");
+}
+
 static bool add_selection(SkepSqlBuilder *sql, const SkepTableQuery *query, GError **error)
 {
     skep_builder_add(sql, " FROM ");
@@ -31,6 +50,8 @@ static bool add_selection(SkepSqlBuilder *sql, const SkepTableQuery *query, GErr
         skep_builder_bind(sql, " AND database = ", skep_arg_name(query->database));
     else if (query->database_regex)
         skep_builder_bind(sql, " AND database ~* ", skep_arg_text(query->database_regex));
+    if (query->around)
+        add_surroundings(sql, query->around);
     if (query->page.after)
         skep_builder_bind(sql, " AND name > ", skep_arg_text(query->page.after));
     if (query->names) /* fenced off, or the planner would walk the whole database to save itself the sort */
@@ -67,8 +88,8 @@ static SkepRows *select_tables(SkepSession *session, const char *head, const Ske
 
 static bool selects_whole_database(const SkepTableQuery *query)
 {
-    return query->database && !query->names && !query->regex && !query->types && !query->filter && !query->page.after &&
-           !query->page.limited;
+    return query->database && !query->names && !query->regex && !query->types && !query->around && !query->filter &&
+           !query->page.after && !query->page.limited;
 }
 
 SkepNames *skep_table_names(SkepCatalog *catalog, const SkepTableQuery *query, GError **error)

@@ -18,6 +18,7 @@ typedef struct {
     const char *regex;
     const SkepNames *names;
     const SkepNames *types;
+    char *const *around;      /* locations: tables that lie at, above or below one of them */
     const SkepFilter *filter; /* over Hive's hive_filter_field_* keys */
     SkepPage page;
 } SkepTableQuery;

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from catalog.objects import table
 from events.fresh import Crawler, await_queued, crawling, outage, parquet, write
 from support.process import scratch_directory, unique_name, wait_until
 from support.skep import Server
@@ -45,6 +46,14 @@ def test_only_the_folders_that_changed_are_looked_at(watcher, lake, db_name):
         (lake / "orders/_temporary/0/day=3").rename(lake / "orders/day=3")
         crawler.await_days(1, 2, 3)
         assert crawler.folders_since(first) == {f"file:{lake}/orders/day={day}" for day in (2, 3)}
+
+
+def test_a_new_table_makes_way_for_the_name_of_one_far_from_its_folder(watcher, lake, db_name):
+    with crawling(watcher, db_name, lake) as crawler, watcher.client() as client:
+        started(crawler)
+        client.create_table(table(db_name, "refunds", f"{watcher.home}/{db_name}", external=True))
+        write(lake / "refunds/a.parquet", ROW)
+        wait_until(lambda: len(client.get_all_tables(db_name)) == 3, "the new table")
 
 
 def test_new_columns_new_tables_and_deletions_follow(watcher, lake, db_name):
