@@ -169,7 +169,7 @@ const SkepSetting skep_setting_table[] = {
      .min = 1, .max = G_MAXINT},
     {"read-all", "crawl infer crawler", SKEP_SETTING_SWITCH, NULL, NULL, "Read every text file to its end"},
     {"workers", "crawl infer crawler", SKEP_SETTING_INTEGER, "N", NULL,
-     "Files to read at once; if not given, one for each processor, or 128 on S3", .min = 1, .max = 1024},
+     "Files to read at once; if not given, one for each processor, or 192 on S3", .min = 1, .max = 1024},
     {"cache", "crawl", SKEP_SETTING_SWITCH, NULL, "true",
      "Remember files under ~/.cache/skep, so that unchanged ones are not read again"},
 

@@ -5,8 +5,8 @@
 #include "crawler/plan.h"
 #include "crawler/statistics.h"
 
-/* Bounds both memory and how long a stop has to wait. */
-#define BATCH_PARTITIONS 1000
+/* Bounds how long a stop has to wait. Small batches also reuse their memory, here and in the server. */
+#define BATCH_PARTITIONS 2000
 
 typedef struct {
     const SkepCrawl *crawl;

@@ -7,8 +7,10 @@
 #include "crawler/scan_files.h"
 
 #define MAX_FOLDER_DEPTH 200
-/* At S3's usual 25 ms a request, this many reach the 5,500 reads a second that it allows a prefix. */
-#define REMOTE_WORKERS 128
+/* At 35 ms a request these reach the 5,500 reads a second that S3 allows a prefix, and at up to five descriptors each
+ * they fit the usual limit of 1,024. Few of them stream a large file at once, since each such read holds megabytes. */
+#define REMOTE_WORKERS 192
+#define REMOTE_STREAMS 32
 #define PROGRESS_INTERVAL (200 * G_TIME_SPAN_MILLISECOND)
 
 /* On S3 a deep listing, of all that lies below a folder, saves a request for each folder in it. But its pages come one
@@ -363,6 +365,11 @@ static void run_workers(SkepScan *scan, const GArray *scopes, SkepFolder *root, 
 {
     g_autoptr(SkepPool) pool = skep_pool_new(&scan->context, count_workers(scan->crawl->options, scopes));
     scan->pool = pool;
+    g_autoptr(GAsyncQueue) stream_turns = g_async_queue_new();
+    scan->stream_turns = stream_turns;
+    const int given = scan->crawl->options->workers;
+    for (int i = given > 0 ? given : MAX(REMOTE_STREAMS, (int)g_get_num_processors()); i > 0; i--)
+        g_async_queue_push(stream_turns, scan);
     for (unsigned i = 0; i < scopes->len; i++) {
         const SkepScope *scope = &g_array_index(scopes, SkepScope, i);
         skep_pool_push(pool, visit_scope, visit_new(scan, scope, skep_folder_ensure(root, scope->location)));

@@ -199,7 +199,13 @@ static void read_file(SkepFileList *list, File *file, SkepSource *source)
     g_autofree char *location = location_of(list, file);
     g_autoptr(GError) error = NULL;
     SkepReading reading = {0};
-    if (skep_source_open(source, location, file->size, &error) && skep_format_read(source, &reading, &error)) {
+    const bool may_stream = file->size > BATCH_BYTES && !skep_format_by_name(location);
+    gpointer turn = may_stream ? g_async_queue_pop(scan->stream_turns) : NULL;
+    const bool read =
+        skep_source_open(source, location, file->size, &error) && skep_format_read(source, &reading, &error);
+    if (turn)
+        g_async_queue_push(scan->stream_turns, turn);
+    if (read) {
         file->shape = skep_shape_set_add(scan->shapes, reading.shape);
         file->rows = MAX(reading.rows, SKEP_ROWS_UNKNOWN);
         file->estimated = !reading.rows_exact;

@@ -13,6 +13,7 @@ typedef struct {
     SkepReadContext context;
     SkepShapeSet *shapes;
     SkepPool *pool;
+    GAsyncQueue *stream_turns;    /* a token for each large file that may be read from end to end at one time */
     const SkepGlobs *globs;       /* NULL if there are none */
     const SkepTargetRules *rules; /* likewise */
     guint64 seed;                 /* a hash of whatever changes what readers find */

@@ -83,6 +83,9 @@ extern const SkepFormat *const skep_formats[];
 
 const SkepFormat *skep_format_find(const char *name);
 
+/* The binary format whose extension the file has, or NULL. */
+const SkepFormat *skep_format_by_name(const char *file_name);
+
 /* Reads the open file as whatever it is. UNSUPPORTED if no format knows it. */
 bool skep_format_read(SkepSource *source, SkepReading *out, GError **error);
 

@@ -21,7 +21,7 @@ const SkepFormat *skep_format_find(const char *name)
     return NULL;
 }
 
-static const SkepFormat *format_by_name(const char *file_name)
+const SkepFormat *skep_format_by_name(const char *file_name)
 {
     for (const SkepFormat *const *format = skep_formats; *format; format++) {
         if ((*format)->extension && g_str_has_suffix(file_name, (*format)->extension))
@@ -44,7 +44,7 @@ bool skep_format_read(SkepSource *source, SkepReading *out, GError **error)
 {
     /* The name only saves reading the head of a file whose footer speaks for itself. Content has the last word. */
     g_autoptr(GError) problem = NULL;
-    const SkepFormat *named = format_by_name(skep_source_name(source));
+    const SkepFormat *named = skep_format_by_name(skep_source_name(source));
     if (named && named->read(source, out, &problem))
         return true;
 

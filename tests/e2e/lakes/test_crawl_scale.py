@@ -10,6 +10,7 @@ import pytest
 
 from lakes.reports import assert_settled, warnings
 from lakes.writers import gz, jsonl, lines, orders, parquet
+from storage_rig import run_relay
 from support.environment import SKEP
 from support.process import wait_until
 from support.skep import assert_no_report
@@ -132,12 +133,11 @@ def test_keys_that_keep_coming_across_files_are_bounded(crawling):
 
 @pytest.mark.long
 def test_an_s3_prefix_with_more_files_than_one_deep_listing(crawling, minio, bucket):
-    keys = [f"lake/t/day={i % 7}/hour={i % 24}/{i}.json" for i in range(21_000)]
-    with ThreadPoolExecutor(8) as pool:
-        list(pool.map(lambda key: minio.client.put_object(Bucket=bucket, Key=key, Body=b'{"a":1}\n'), keys))
+    keys = [f"lake/t/day={i % 41}/hour={i % 24}/{i}.json" for i in range(21_000)]
+    minio.fill(bucket, keys, b'{"a":1}\n')
     done = crawling.run(f"s3://{bucket}/lake", "--database", crawling.database, "--json")
     assert json.loads(done.stdout)["tables"][0]["rows"] == 21_000
-    assert len(crawling.partitions("t")) == 7 * 24
+    assert len(crawling.partitions("t")) == 41 * 24
 
 
 @pytest.mark.long
@@ -157,3 +157,21 @@ def test_a_million_files_in_a_hundred_thousand_partitions(crawling):
     again = crawling.crawl()
     assert_settled(again)
     assert again["counts"]["files_read"] == 0
+
+
+def test_s3_folders_are_listed_together_if_many_and_apart_if_few(crawling, minio, bucket):
+    keys = [f"lake/many/day={day}/a.json" for day in range(40)] + [f"lake/few/day={day}/a.json" for day in range(3)]
+    minio.fill(bucket, [*keys, "lake/many/loose.json"], jsonl({"id": 1}))
+    with run_relay(minio) as relay:
+        for name, files, listings in ("many", 41, 2), ("few", 3, 4), ("", 44, 3):
+            relay.requests.clear()
+            done = crawling.run(
+                f"s3://{bucket}/lake/{name}",
+                "--database",
+                crawling.database,
+                "--json",
+                env={"AWS_ENDPOINT_URL": relay.url},
+            )
+            assert json.loads(done.stdout)["counts"]["files"] == files
+            assert sum("list-type" in request.fields for request in relay.requests) == listings
+    assert (len(crawling.partitions("many")), len(crawling.partitions("few"))) == (40, 3)
