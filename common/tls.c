@@ -200,10 +200,10 @@ static void reload(SkepTls *tls)
 {
     g_autoptr(GError) error = NULL;
     Keyring *renewed = load(tls, &error);
-    if (!renewed) {
+    if (error)
         skep_log_warning("keeping the old TLS certificate", "error", error->message);
+    if (!renewed)
         return;
-    }
     skep_tls_release(tls->keyring);
     tls->keyring = renewed;
     skep_log_info("read the TLS files again", "certificate", tls->certificate);

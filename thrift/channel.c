@@ -317,7 +317,7 @@ gpointer skep_thrift_channel_call(SkepThriftChannel *channel, GType result_type,
     skep_thrift_put_stop(channel->request);
     g_autoptr(GError) cause = NULL;
     gpointer result = attempt(channel, result_type, &cause);
-    if (channel->token && !channel->password && skep_error_is(cause, SKEP_ERROR_DENIED) &&
+    if (channel->token && !channel->password && cause && skep_error_is(cause, SKEP_ERROR_DENIED) &&
         strstr(cause->message, SKEP_THRIFT_NEEDS_CREDENTIALS)) {
         channel->password = g_steal_pointer(&channel->token);
         disconnect(channel);

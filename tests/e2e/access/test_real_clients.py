@@ -57,7 +57,7 @@ def test_hive_4(version, secured, truststore, tmp_path):
     login = f"{socket} metastore.client.auth.mode=PLAIN metastore.client.plain.username=ann ann="
     http = (
         f"hive.metastore.uris=thrift://127.0.0.1:{server.http_port} {trusting(truststore)} "
-        "metastore.client.transport.mode=http"
+        "metastore.client.thrift.transport.mode=http"
     )
     wanted = {
         login + secured.writer: ("wrote", ""),

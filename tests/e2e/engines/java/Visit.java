@@ -12,6 +12,7 @@ public class Visit {
     try {
       var settings = (Configuration) kind.getConstructor().newInstance();
       settings.set("hive.metastore.connect.retries", "1");
+      settings.set("hive.metastore.client.socket.timeout", "120s");
       settings.set("hive.metastore.client.connect.retry.delay", "0s");
       for (String pair : pairs.split(" ")) settings.set(pair.split("=", 2)[0], pair.split("=", 2)[1]);
       var client = HiveMetaStoreClient.class.getConstructor(kind).newInstance(settings);
