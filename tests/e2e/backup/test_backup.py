@@ -228,6 +228,7 @@ def test_files_as_people_save_them(backup, untouched, skep, scratch):
     piped = skep("import", "-", "--server", untouched.http_url, "--dry-run", "--json", input=backup)
     assert json.loads(piped.stdout)["rows"]["partitions"] == 16
     assert "No such file" in skep("import", scratch / "absent", check=False).stderr
+    assert "restored whole" in run(backup.encode(), "--databases", "sales").stderr
     assert "is a directory" in skep("import", scratch, check=False).stderr
 
 
@@ -255,6 +256,18 @@ def test_a_write_that_races_a_restore_is_not_lost(backup, start_empty):
         wait_until(lambda: query(target.postgres_uri, WAITING) != [(0,)], "the restore to wait")
         writer.commit()
         assert "it has roles" in restoring.result().json["detail"]
+
+
+@pytest.mark.long
+def test_a_restore_may_outlast_every_idle_timeout(backup, start_empty, skep):
+    target = start_empty()
+    with psycopg.connect(target.postgres_uri) as blocker, ThreadPoolExecutor() as pool:
+        blocker.execute("UPDATE skep.crawler_generation SET generation = 0")
+        restoring = pool.submit(skep, "import", "-", "--server", target.http_url, input=backup, timeout=600)
+        waiting = f"{WAITING} AND query LIKE 'UPDATE crawler_generation%' AND query_start < now() - interval '130 s'"
+        wait_until(lambda: restoring.done() or query(target.postgres_uri, waiting) != [(0,)], "the wait", 300)
+        blocker.rollback()
+        assert restoring.result().stdout.startswith("Restored")
 
 
 def test_credentials_go_only_when_asked_and_only_admins_may_call(start_empty, skep):
