@@ -228,7 +228,7 @@ def test_files_as_people_save_them(backup, untouched, skep, scratch):
     piped = skep("import", "-", "--server", untouched.http_url, "--dry-run", "--json", input=backup)
     assert json.loads(piped.stdout)["rows"]["partitions"] == 16
     assert "No such file" in skep("import", scratch / "absent", check=False).stderr
-    assert "restored whole" in run(backup.encode(), "--databases", "sales").stderr
+    assert "a backup is whole" in run(backup.encode(), "--databases", "sales").stderr
     assert "is a directory" in skep("import", scratch, check=False).stderr
 
 

@@ -46,7 +46,7 @@ def test_a_private_postgres_is_checked_whether_or_not_its_server_runs(doctor_wit
 
 def test_settings_storage_and_ports_are_mended_by_its_commands(doctor_with, scratch, minio):
     (scratch / "a file").write_text("in the way")
-    with socket.create_server(("127.0.0.1", 0)) as squatter:
+    with socket.create_server(("127.0.0.1", free_port())) as squatter:
         doctor = doctor_with(
             thrift=f"127.0.0.1:{squatter.getsockname()[1]}",
             crawl_schedule="now and then",
