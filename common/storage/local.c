@@ -50,6 +50,12 @@ static bool errno_means_absent(void)
     return errno == ENOENT || errno == ENOTDIR;
 }
 
+/* Glue and REST make no directories, so their names may be longer than any that the file system could hold. */
+static bool errno_means_never_made(void)
+{
+    return errno == ENOENT || errno == ENAMETOOLONG;
+}
+
 static bool is_dot_entry(const char *name)
 {
     return name[0] == '.' && (!name[1] || (name[1] == '.' && !name[2]));
@@ -267,7 +273,7 @@ static bool local_remove_if_empty(SkepStorage *storage G_GNUC_UNUSED, const char
                                   GError **error)
 {
     const char *path = skep_location_local_path(directory);
-    *out_removed = rmdir(path) == 0 || errno == ENOENT;
+    *out_removed = rmdir(path) == 0 || errno_means_never_made();
     return *out_removed || errno == ENOTEMPTY || errno == EEXIST || errno == ENOTDIR || errno == EBUSY ||
            fail_errno(error, "remove", path);
 }
@@ -276,7 +282,7 @@ static bool local_remove_if_empty(SkepStorage *storage G_GNUC_UNUSED, const char
  * `path` is for messages. */
 static bool delete_at(int parent, const char *name, const char *path, GError **error)
 {
-    if (unlinkat(parent, name, 0) == 0 || errno_means_absent())
+    if (unlinkat(parent, name, 0) == 0 || errno_means_absent() || errno_means_never_made())
         return true;
     if (errno != EISDIR)
         return fail_errno(error, "delete", path);
@@ -321,7 +327,7 @@ static bool local_move(SkepStorage *storage G_GNUC_UNUSED, const char *from, con
     g_autofree char *both = g_strconcat(source, " to ", target, NULL);
     struct stat status;
     if (lstat(source, &status) != 0)
-        return errno_means_absent() || fail_errno(error, "move", both);
+        return errno_means_absent() || errno_means_never_made() || fail_errno(error, "move", both);
     /* rename() would put a file or link in place of another file. */
     if (!S_ISDIR(status.st_mode) && lstat(target, &status) == 0)
         return skep_fail(error, SKEP_ERROR_ALREADY_EXISTS, "cannot move %s: the target exists", both);

@@ -52,8 +52,13 @@ bool skep_sql_fail(PGconn *connection, const PGresult *result, GError **error)
     }
     if (kind_of_state(state) == SKEP_ERROR_CONFLICT)
         return skep_fail(error, SKEP_ERROR_CONFLICT, "another call changed the same objects at once; try again");
-    return skep_fail(error, kind_of_state(state), "PostgreSQL: %s",
-                     PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY));
+    /* These two are the caller's doing, and PostgreSQL is the first to find out. */
+    const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+    if (g_str_equal(state, "2201B"))
+        return skep_fail(error, SKEP_ERROR_INVALID_INPUT, "the pattern cannot be used: %s", message);
+    if (g_str_equal(state, "54000"))
+        return skep_fail(error, SKEP_ERROR_LIMIT, "a name or value is too long to be stored: %s", message);
+    return skep_fail(error, kind_of_state(state), "PostgreSQL: %s", message);
 }
 
 /* False if time runs out. A failed connection counts as ready: its result is the failure. */
