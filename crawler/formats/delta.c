@@ -232,12 +232,14 @@ static bool replay_log(const SkepReadContext *context, const GPtrArray *plan, Re
             return skep_folder_blame(file, cause, error);
         }
     }
-    return replay->schema || skep_fail(error, SKEP_ERROR_DAMAGED,
-                                       "its Delta log has no schema; let its first commit finish, or restore the log");
+    return true;
 }
 
 static SkepType *parse_schema(const char *text, GError **error)
 {
+    if (!text)
+        return skep_fail_null(error, SKEP_ERROR_DAMAGED,
+                              "its Delta log has no schema; let its first commit finish, or restore the log");
     if (!skep_json_check_size(text, strlen(text), error))
         return NULL;
     g_autoptr(json_t) json = json_loads(text, JSON_ALLOW_NUL, NULL);
