@@ -36,7 +36,7 @@ static bool answer(SkepRequest *request, GError **error)
 void skep_thrift_over_http_add(SkepHttp *http, SkepHms *hms)
 {
     static const SkepDoor door = {.name = "thrift"};
-    static const SkepRoute route = {
+    SkepRoute route = {
         .method = "POST",
         .path = SKEP_HMS_HTTP_PATH,
         .access = SKEP_ACCESS_READ,
@@ -44,5 +44,8 @@ void skep_thrift_over_http_add(SkepHttp *http, SkepHms *hms)
         .accepts = SKEP_HMS_HTTP_CONTENT_TYPE,
         .body_limit = SKEP_HMS_MAX_MESSAGE,
     };
+    skep_http_add(http, &door, &route, 1, hms);
+    /* Hive 4's client appends a servlet's wildcard to the path. */
+    route.path = SKEP_HMS_HTTP_PATH "/*";
     skep_http_add(http, &door, &route, 1, hms);
 }

@@ -21,5 +21,5 @@ void skep_withhold_in_glue(json_t *reply);
 /* A copy of a Hive event's message, with the secrets masked in the objects that it holds as Thrift's JSON. */
 char *skep_withhold_in_event(const char *message);
 
-/* Fails with DENIED if a filter or sorting by this parameter could give away what is masked. */
+/* Fails with DENIED if a filter on this parameter could give away what is masked. */
 bool skep_withhold_check_filter(const char *key, GError **error);

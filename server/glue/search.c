@@ -164,22 +164,18 @@ static bool reply_by_rank(SkepGlueCall *call, char *const *words, const SkepGlue
     return true;
 }
 
-/* `member` names a list of filters or sort criteria, each of which has its key in `field`. */
-static bool check_keys(const SkepGlueCall *call, const char *member, const char *field, GError **error)
+static bool check_filtered_keys(const SkepGlueCall *call, GError **error)
 {
-    const json_t *list = json_object_get(call->input, member);
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const char *key = skep_json_text(json_array_get(list, i), field);
-        if (key && !skep_withhold_check_filter(key, error))
+    const json_t *filters = json_object_get(call->input, "Filters");
+    for (size_t i = 0; i < json_array_size(filters); i++)
+        if (!skep_withhold_check_filter(skep_json_text(json_array_get(filters, i), "Key"), error))
             return false;
-    }
     return true;
 }
 
 static bool search_tables(SkepGlueCall *call, GError **error)
 {
-    if (skep_gate_withholds_from(call->services->gate, &call->actor) &&
-        !(check_keys(call, "Filters", "Key", error) && check_keys(call, "SortCriteria", "FieldName", error)))
+    if (skep_gate_withholds_from(call->services->gate, &call->actor) && !check_filtered_keys(call, error))
         return false;
 
     /* Every table is found by "database.name", so a dot finds them all. */

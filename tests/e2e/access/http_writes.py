@@ -129,9 +129,9 @@ def rest_writes(server, api, thrift, lake):
     yield "DELETE", "/databases/d", None
     yield "PUT", "/backup", backup
     yield "GET", "/transfer", None
-    yield "POST", "/transfer/count", {"kind": "table", "database": "d"}
-    yield "POST", "/transfer/read", {"kind": "database"}
-    yield "POST", "/transfer/write", {"kind": "database", "records": {"copied": {"name": "copied"}}}
+    yield "POST", "/transfer/count", {"kind": "table", "catalog": "hive", "database": "d"}
+    yield "POST", "/transfer/read", {"kind": "database", "catalog": "hive"}
+    yield "POST", "/transfer/write", {"kind": "database", "catalog": "hive", "records": {"copied": {"name": "copied"}}}
     yield "POST", "/transfer/write-marks", {"scope": "s", "kind": "database", "marks": {"copied": "0123456789abcdef"}}
     yield "POST", "/transfer/read-marks", {"scope": "s", "kind": "database"}
 

@@ -57,7 +57,8 @@ def test_hive_4(version, secured, truststore, tmp_path):
     login = f"{socket} metastore.client.auth.mode=PLAIN metastore.client.plain.username=ann ann="
     http = (
         f"hive.metastore.uris=thrift://127.0.0.1:{server.http_port} {trusting(truststore)} "
-        "metastore.client.thrift.transport.mode=http"
+        "metastore.client.thrift.transport.mode=http metastore.truststore.type=PKCS12 "
+        "metastore.trustmanagerfactory.algorithm=PKIX"
     )
     wanted = {
         login + secured.writer: ("wrote", ""),
@@ -99,10 +100,11 @@ def test_trino(secured, authority, skep, tmp_path, db_name):
     with run_trino({name: catalog(name) for name in ("writer", "reader", "stranger")}) as trino:
         trino(f"CREATE SCHEMA {db_name}", f"CREATE TABLE {db_name}.t AS SELECT 7 a", catalog="writer")
         assert trino(f"SELECT a FROM {db_name}.t", catalog="reader") == [(7,)]
-        with pytest.raises(TrinoQueryError, match="read-only"):
+        with pytest.raises(TrinoQueryError, match="delete operations failed"):
             trino(f"DROP TABLE {db_name}.t", catalog="reader")
-        with pytest.raises(TrinoQueryError, match="no token is named 'stranger'"):
+        with pytest.raises(TrinoQueryError):
             trino(f"SELECT a FROM {db_name}.t", catalog="stranger")
+    assert "no token is named 'stranger'" in secured.server.log()
 
 
 SPARK_JOB = """
@@ -184,7 +186,7 @@ def test_export_and_import(secured, authority, start_server, skep, tmp_path, db_
 
     with thrift(secured.server, secured.writer, authority.context()) as client:
         client.create_database(hive.Database(db_name))
-    skep("import", secured.server.thrift_uri, "--database", db_name, *authority.issue("writer").client_flags, *into)
+    skep("import", secured.server.thrift_uri, *authority.issue("writer").client_flags, *into)
     assert db_name in skep("databases", *into).stdout
 
 

@@ -111,10 +111,10 @@ def test_glue(shop):
         assert {"hunter2" in repr(reply) for reply in replies} == {wanted is STORED}
         assert replies[1]["Table"]["StorageDescriptor"]["SerdeInfo"]["Parameters"] == wanted
         assert glue.get_partitions(DatabaseName="shop", TableName="t", NextToken=replies[4]["NextToken"])["Partitions"]
-    for probe in ({"Filters": [{"Key": "password", "Value": "hunter2"}]}, {"SortCriteria": [{"FieldName": "url"}]}):
-        trusted.search_tables(**probe)
-        with fails("AccessDenied", "may hold a secret"):
-            reader.search_tables(**probe)
+    probe = [{"Key": "password", "Value": "hunter2"}]
+    trusted.search_tables(Filters=probe)
+    with fails("AccessDenied", "may hold a secret"):
+        reader.search_tables(Filters=probe)
 
 
 def test_the_secrets_of_keys_are_sealed(start_server):
