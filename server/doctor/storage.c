@@ -75,8 +75,9 @@ static void check_bucket(SkepDoctor *doctor, const Use *use, const char *locatio
         skep_doctor_report(doctor, SKEP_OK("storage", use->setting), "%s can be listed", location);
         return;
     }
+    const bool refused = skep_error_is(error, SKEP_ERROR_DENIED) || skep_error_is(error, SKEP_ERROR_CREDENTIALS);
     g_autofree char *fix = skep_error_is(error, SKEP_ERROR_NOT_FOUND) ? bucket_maker(doctor, location)
-                           : skep_error_is(error, SKEP_ERROR_DENIED)  ? g_strdup("aws configure")
+                           : refused                                  ? g_strdup("aws configure")
                                                                       : NULL;
     skep_doctor_report(doctor, SKEP_PROBLEM("storage", use->setting, fix), "%s", error->message);
 }
