@@ -86,7 +86,7 @@ def test_it_crawls_and_serves(origin, prefix, unpacked, scratch):
 def test_a_service_and_the_other_users_of_its_machine(prefix, scratch):
     skep = Service(prefix, scratch)
     assert f"sudo -u {SERVICE}" in skep("tokens", "create", "ann", user=VISITOR, status=1)
-    skep("tokens", "create", "before")  # by root, before the service's first start
+    skep("tokens", "list")  # by root, before the service's first start
 
     shutil.copytree(ROOT / "examples/lake", scratch / "private/lake")
     shutil.chown(scratch / "private", VISITOR)
@@ -95,8 +95,8 @@ def test_a_service_and_the_other_users_of_its_machine(prefix, scratch):
         skep("crawl", scratch / "private/lake", "--database", "lake", user=VISITOR)
         with metastore.connect(skep.uri) as client:
             assert len(client.get_partition_names("lake", "orders", -1)) == 3
-        skep("tokens", "create", "during")
-        assert re.findall("before|during", skep("tokens", "list", user=SERVICE)) == ["before", "during"]
+        skep("tokens", "create", "made_by_root")
+        assert "made_by_root" in skep("tokens", "list", user=SERVICE)
 
 
 def test_the_package_depends_on_each_library_and_on_postgresql(package, unpacked):

@@ -73,6 +73,11 @@ def test_tokens_need_root_and_say_so(shell):
     assert "sudo -u skep" in shell("skep tokens create ann", user="ann", status=1)
     shell("token=$(skep tokens create ann); SKEP_TOKEN=$token skep databases")
     assert "set SKEP_TOKEN" in shell("skep databases", status=1)
+    shell("systemctl restart skep")  # Thrift would otherwise take a second to close
+    crawl = "skep crawl /usr/share/doc/skep/examples/lake --database sample"
+    assert "token" in shell(f"{crawl} || true", user="ann")
+    shell(crawl, user="skep")
+    shell(f"SKEP_TOKEN=$(skep tokens create crawler --admin) {crawl}")
     shell("systemctl stop skep; skep tokens reset; systemctl start skep; skep databases")
 
 
