@@ -85,18 +85,21 @@ char *skep_json_dump(const json_t *value)
 void skep_json_append_string(GString *out, const char *text, size_t length)
 {
     g_string_append_c(out, '"');
-    size_t start = 0;
-    for (size_t i = 0; i < length; i++) {
-        unsigned char c = text[i];
-        if (c >= 0x20 && c != '"' && c != '\\')
-            continue;
-        g_string_append_len(out, text + start, (gssize)(i - start));
-        if (c < 0x20)
-            g_string_append_printf(out, "\\u%04x", c);
-        else
-            g_string_append_c(g_string_append_c(out, '\\'), (char)c);
-        start = i + 1;
+    for (size_t i = 0; i < length;) {
+        /* A block at a time, since JSON inside JSON has a quote every few bytes. */
+        char block[1024];
+        size_t used = 0;
+        for (; i < length && used < sizeof block - sizeof "\\u0000"; i++) {
+            unsigned char c = text[i];
+            if (c < 0x20 && c != '\n') {
+                used += g_snprintf(block + used, sizeof block - used, "\\u%04x", c);
+                continue;
+            }
+            if (c == '"' || c == '\\' || c == '\n')
+                block[used++] = '\\';
+            block[used++] = (char)(c == '\n' ? 'n' : c);
+        }
+        g_string_append_len(out, block, (gssize)used);
     }
-    g_string_append_len(out, text + start, (gssize)(length - start));
     g_string_append_c(out, '"');
 }

@@ -123,7 +123,7 @@ def race(
 ) -> Iterator[Result]:
     for name, statement in statements.items():
         ours, theirs = runner(lab.skep, on_skep, statement), runner(lab.hms, on_hms, statement)
-        warm_up, rounds = (1, 3) if statement.slow else (3, 7)
+        warm_up, rounds = (1, 3) if statement.slow or lab.quick else (3, 7)
         yield from lab.race(f"{label}: {name}", ours, {"HMS": theirs}, warm_up, rounds)
 
 

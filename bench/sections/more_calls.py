@@ -269,6 +269,7 @@ def read_alter_events(turn: Turn) -> None:
 def notifications(lab: Lab) -> Iterator[Result]:
     """Beside another HMS, which has its notification listener."""
     cases: dict[str, Case] = {
+        "create_table, with its event": calls.create_table,
         "get_current_notificationEventId": newest_event,
         "get_next_notification, with nothing new": poll_in_vain,
         f"get_next_notification, {BATCH} new tables": read_table_events,

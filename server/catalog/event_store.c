@@ -21,24 +21,34 @@ void skep_event_record(SkepSession *session, const SkepEventRecord *event)
     skep_write_audit(session, event->type, object);
 }
 
-bool skep_events_number(SkepSession *session, GError **error)
+static SkepRows *number_waiting(SkepSession *session, GError **error)
 {
-    g_autoptr(SkepRows) waiting = skep_sql_query(
-        session, "SELECT arrival FROM events WHERE id IS NULL ORDER BY arrival LIMIT 1", SKEP_NO_ARGS, error);
-    if (!waiting || skep_rows_count(waiting) == 0)
-        return waiting != NULL;
-
     /* The lock makes readers take turns, and the second statement sees what the reader before it numbered. */
     skep_sql_queue(session, "SELECT FROM catalog_state WHERE single FOR UPDATE", SKEP_NO_ARGS);
-    skep_sql_queue(session,
-                   "WITH numbered AS ("
-                   " UPDATE events e SET id = n.id FROM ("
-                   "  SELECT ctid, (SELECT last_event_id FROM catalog_state WHERE single)"
-                   "               + row_number() OVER (ORDER BY arrival) AS id"
-                   "  FROM events WHERE id IS NULL) n"
-                   " WHERE e.ctid = n.ctid RETURNING e.id)"
-                   " UPDATE catalog_state SET last_event_id = last_event_id + (SELECT count(*) FROM numbered)"
-                   " WHERE single",
-                   SKEP_NO_ARGS);
-    return skep_sql_wait(session, error);
+    return skep_sql_query(session,
+                          "WITH numbered AS ("
+                          " UPDATE events e SET id = n.id FROM ("
+                          "  SELECT ctid, (SELECT last_event_id FROM catalog_state WHERE single)"
+                          "               + row_number() OVER (ORDER BY arrival) AS id"
+                          "  FROM events WHERE id IS NULL) n"
+                          " WHERE e.ctid = n.ctid RETURNING e.id)"
+                          " UPDATE catalog_state SET last_event_id = last_event_id + (SELECT count(*) FROM numbered)"
+                          " WHERE single RETURNING last_event_id",
+                          SKEP_NO_ARGS, error);
+}
+
+bool skep_events_number(SkepSession *session, gint64 *out_last_id, GError **error)
+{
+    g_autoptr(SkepRows) state = skep_sql_query(
+        session,
+        "SELECT last_event_id, (SELECT arrival FROM events WHERE id IS NULL ORDER BY arrival LIMIT 1) IS NOT NULL"
+        " FROM catalog_state WHERE single",
+        SKEP_NO_ARGS, error);
+    if (state && skep_rows_bool(state, 0, 1)) {
+        PQclear(state);
+        state = number_waiting(session, error);
+    }
+    if (state && out_last_id)
+        *out_last_id = skep_rows_integer(state, 0, 0);
+    return state != NULL;
 }

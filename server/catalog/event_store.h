@@ -26,5 +26,6 @@ void skep_event_record(SkepSession *session, const SkepEventRecord *event);
 /* Notes a change for the audit log, to be written if the transaction commits. skep_event_record() does this itself. */
 void skep_write_audit(SkepSession *session, const char *action, const char *object);
 
-/* Numbers the committed events that have no id yet. Readers call it first, on a session outside any transaction. */
-bool skep_events_number(SkepSession *session, GError **error);
+/* Numbers the committed events that have no id yet. Readers call it first, on a session outside any transaction.
+ * `out_last_id` may be NULL. */
+bool skep_events_number(SkepSession *session, gint64 *out_last_id, GError **error);

@@ -159,16 +159,20 @@ static SkepSqlBuilder *select_events(const SkepEventQuery *query, gint64 limit)
 static SkepSession *borrow_numbered(SkepCatalog *catalog, GError **error)
 {
     g_autoptr(SkepSession) session = skep_session_borrow(catalog, error);
-    return session && skep_events_number(session, error) ? g_steal_pointer(&session) : NULL;
+    return session && skep_events_number(session, NULL, error) ? g_steal_pointer(&session) : NULL;
 }
 
 SkepEvents *skep_events_read(SkepCatalog *catalog, const SkepEventQuery *query, GError **error)
 {
-    g_autoptr(SkepSession) session = borrow_numbered(catalog, error);
-    if (session && query->with_objects) { /* so that nothing expires between an event and its objects */
-        skep_session_release(session);
-        session = skep_snapshot_begin(catalog, error);
-    }
+    g_autoptr(SkepEvents) events = g_ptr_array_new_with_free_func((GDestroyNotify)event_free);
+    gint64 last_id;
+    if (!skep_events_last_id(catalog, &last_id, error))
+        return NULL;
+    if (query->after >= last_id) /* most polls end here */
+        return g_steal_pointer(&events);
+
+    /* With objects, one snapshot, so that nothing expires between an event and its objects. */
+    g_autoptr(SkepSession) session = (query->with_objects ? skep_snapshot_begin : skep_session_borrow)(catalog, error);
     if (!session)
         return NULL;
 
@@ -181,7 +185,6 @@ SkepEvents *skep_events_read(SkepCatalog *catalog, const SkepEventQuery *query, 
     if (!rows)
         return NULL;
 
-    g_autoptr(SkepEvents) events = g_ptr_array_new_with_free_func((GDestroyNotify)event_free);
     for (int row = 0; row < skep_rows_count(rows); row++)
         g_ptr_array_add(events, from_row(rows, row));
     if (query->with_objects && events->len > 0 && !load_objects(session, events, rows, error))
@@ -189,25 +192,23 @@ SkepEvents *skep_events_read(SkepCatalog *catalog, const SkepEventQuery *query, 
     return g_steal_pointer(&events);
 }
 
-static bool read_number(SkepCatalog *catalog, const char *sql, SkepArgs args, gint64 *out, GError **error)
-{
-    g_autoptr(SkepSession) session = borrow_numbered(catalog, error);
-    g_autoptr(SkepRows) rows = session ? skep_sql_query(session, sql, args, error) : NULL;
-    if (rows)
-        *out = skep_rows_integer(rows, 0, 0);
-    return rows != NULL;
-}
-
 bool skep_events_count(SkepCatalog *catalog, const SkepEventQuery *query, gint64 *out_count, GError **error)
 {
+    g_autoptr(SkepSession) session = borrow_numbered(catalog, error);
+    if (!session)
+        return false;
     g_autoptr(SkepSqlBuilder) sql = select_events(query, query->limit);
-    return read_number(catalog, "SELECT count(*) FROM (SELECT" SELECTED " LIMIT $8) counted", skep_builder_args(sql),
-                       out_count, error);
+    g_autoptr(SkepRows) rows = skep_sql_query(session, "SELECT count(*) FROM (SELECT" SELECTED " LIMIT $8) counted",
+                                              skep_builder_args(sql), error);
+    if (rows)
+        *out_count = skep_rows_integer(rows, 0, 0);
+    return rows != NULL;
 }
 
 bool skep_events_last_id(SkepCatalog *catalog, gint64 *out_id, GError **error)
 {
-    return read_number(catalog, "SELECT last_event_id FROM catalog_state WHERE single", SKEP_NO_ARGS, out_id, error);
+    g_autoptr(SkepSession) session = skep_session_borrow(catalog, error);
+    return session && skep_events_number(session, out_id, error);
 }
 
 static bool record_change(SkepSession *session, const SkepTable *table, const char *type, const SkepDataChange *change,

@@ -71,6 +71,6 @@ bool skep_catalog_maintain(SkepCatalog *catalog, GError **error)
     if (!skep_files_recover(catalog, ABANDONED_SECONDS, error))
         return false;
     g_autoptr(SkepSession) session = skep_session_borrow(catalog, error);
-    return session && skep_events_number(session, error) && expire(session, &catalog->options, error) &&
+    return session && skep_events_number(session, NULL, error) && expire(session, &catalog->options, error) &&
            collect_descriptors(session, error);
 }

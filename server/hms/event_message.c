@@ -179,6 +179,31 @@ static const struct {
     {"RELOAD", reload_fields},
 };
 
+/* json_dumps() would take half the time of a read, on the long strings that are full of quotes. */
+static void append_json(GString *out, json_t *value)
+{
+    if (json_is_string(value)) {
+        skep_json_append_string(out, json_string_value(value), json_string_length(value));
+    } else if (json_is_array(value) && json_array_size(value) > 0) {
+        for (size_t i = 0; i < json_array_size(value); i++)
+            append_json(g_string_append_c(out, i == 0 ? '[' : ','), json_array_get(value, i));
+        g_string_append_c(out, ']');
+    } else if (json_is_object(value) && json_object_size(value) > 0) {
+        char separator = '{';
+        const char *key;
+        json_t *member;
+        json_object_foreach (value, key, member) {
+            skep_json_append_string(g_string_append_c(out, separator), key, strlen(key));
+            append_json(g_string_append_c(out, ':'), member);
+            separator = ',';
+        }
+        g_string_append_c(out, '}');
+    } else {
+        g_autofree char *text = skep_json_dump(value);
+        g_string_append(out, text);
+    }
+}
+
 char *skep_hms_event_message(const SkepEvent *event)
 {
     g_autoptr(json_t) message = json_pack("{s:s, s:s, s:s?, s:I}", "server", "", "servicePrincipal", "", "db",
@@ -192,5 +217,7 @@ char *skep_hms_event_message(const SkepEvent *event)
     for (size_t i = 0; i < G_N_ELEMENTS(own_fields); i++)
         if (g_str_equal(event->type, own_fields[i].type))
             json_object_update_new(message, own_fields[i].fields(event));
-    return json_dumps(message, JSON_COMPACT);
+    GString *text = g_string_sized_new(8000);
+    append_json(text, message);
+    return g_string_free(text, FALSE);
 }

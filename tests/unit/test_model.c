@@ -73,7 +73,22 @@ static void tables_survive_json_and_copying(void)
     CU_ASSERT_STRING_EQUAL(g_bytes_get_data(skep_descriptor_text(copy->descriptor), NULL), descriptor_text);
 }
 
+static void appended_strings_read_back(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(8);
+    g_autoptr(GString) text = g_string_new(NULL);
+    while (text->len < 3000) {
+        g_autoptr(GString) out = g_string_new(NULL);
+        skep_json_append_string(out, text->str, text->len);
+        g_autoptr(json_t) read = json_loads(out->str, JSON_DECODE_ANY, NULL);
+        CU_ASSERT(g_strcmp0(json_string_value(read), text->str) == 0);
+        g_autofree char *more = random_text(random);
+        g_string_prepend_c(g_string_prepend(text, more), '\t');
+    }
+}
+
 CU_TestInfo unit_tests[] = {
+    {"appended strings read back", appended_strings_read_back},
     {"names escape as Hive does", names_escape_as_hive_does},
     {"names give their values back", names_give_their_values_back},
     {"wrong names are refused", wrong_names_are_refused},
