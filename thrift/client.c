@@ -28,6 +28,11 @@ SkepThriftChannel *skep_thrift_metastore_channel(SkepMetastore *metastore)
     return ((Client *)metastore)->channel;
 }
 
+bool skep_thrift_metastore_is_skep(const SkepMetastore *metastore)
+{
+    return ((const Client *)metastore)->is_skep;
+}
+
 static GString *begin(SkepMetastore *self, const char *method)
 {
     return skep_thrift_channel_begin(((Client *)self)->channel, method);

@@ -10,6 +10,7 @@ SkepMetastore *skep_thrift_metastore_connect(const char *uris, const SkepThriftO
 
 /* Lends the connection of such a client, for calls that the crawler has no use for. */
 SkepThriftChannel *skep_thrift_metastore_channel(SkepMetastore *metastore);
+bool skep_thrift_metastore_is_skep(const SkepMetastore *metastore);
 
 /* A request's ClientCapabilities. Without them, Hive 3 fails a whole request that meets an insert-only table. */
 void skep_thrift_field_capabilities(GString *out, int id);

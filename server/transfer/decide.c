@@ -1,5 +1,6 @@
 /* What should become of each object, from the source's record, the target's, and the mark that says what both were
  * when they last agreed. */
+#include "server/rest/secrets.h"
 #include "server/transfer/batch.h"
 #include "server/transfer/compare.h"
 
@@ -142,6 +143,35 @@ static void flag_acid(json_t *tables)
     }
 }
 
+static bool is_masked(const json_t *value)
+{
+    return json_is_string(value) && strstr(json_string_value(value), SKEP_MASK);
+}
+
+static bool has_mask(json_t *parameters)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach (parameters, name, value) {
+        if (is_masked(value) && !g_str_equal(name, "comment"))
+            return true;
+    }
+    return false;
+}
+
+static void flag_masked(json_t *records)
+{
+    const char *key;
+    json_t *record;
+    json_object_foreach (records, key, record) {
+        const json_t *descriptor = json_object_get(record, "descriptor");
+        if (is_masked(json_object_get(record, "location")) || has_mask(json_object_get(record, "parameters")) ||
+            has_mask(json_object_get(descriptor, "parameters")) ||
+            has_mask(json_object_get(descriptor, "serde_parameters")))
+            skep_json_set_text(record, SKEP_RECORD_UNREADABLE, "the source hides a secret in it; read it as an admin");
+    }
+}
+
 static void make_items(SkepBatch *batch)
 {
     const SkepSides *sides = batch->sides;
@@ -151,6 +181,8 @@ static void make_items(SkepBatch *batch)
     skep_rewrites_apply(sides->how.rewrites, batch->source);
     if (kind == SKEP_KIND_TABLE)
         flag_acid(batch->source);
+    if (sides->source->may_mask)
+        flag_masked(batch->source);
 
     const char *key;
     json_t *record;

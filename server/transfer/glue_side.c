@@ -403,7 +403,7 @@ static void glue_free(SkepSide *self)
 }
 
 /* Another account or region is another catalog, though the command that names it is the same. */
-static char *identify(const Glue *glue, GError **error)
+static char *identify(Glue *glue, GError **error)
 {
     g_autoptr(SkepAwsConfig) config = skep_aws_config_load(NULL, error);
     g_autoptr(json_t) input = json_object();
@@ -412,6 +412,7 @@ static char *identify(const Glue *glue, GError **error)
         return NULL;
     const char *endpoint = glue->endpoint ? glue->endpoint : skep_aws_config_endpoint(config, "glue");
     const char *account = skep_json_text(json_array_get(json_object_get(output, "DatabaseList"), 0), "CatalogId");
+    glue->side.may_mask = g_strcmp0(account, SKEP_GLUE_ACCOUNT) == 0;
     return g_strjoin(" ", "glue", skep_aws_config_region(config), endpoint ? endpoint : "", account, NULL);
 }
 

@@ -15,6 +15,7 @@ struct SkepSide {
     const char *name;     /* for people */
     const char *identity; /* differs between two metastores, even at one address */
     unsigned kinds;       /* the SKEP_KIND_BIT of each that it holds */
+    bool may_mask;        /* it is another skep, which hides secrets from callers who may only read */
 
     /* Of a kind that comes in batches, those of `keys` that exist; of any other, the whole shelf. */
     json_t *(*get)(SkepSide *self, const SkepShelf *shelf, const SkepNames *keys, GError **error);

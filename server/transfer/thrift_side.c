@@ -211,6 +211,7 @@ SkepSide *skep_thrift_side_open(SkepMetastore *metastore, const char *uri, GErro
     }
     g_clear_error(&cause);
     side->identity = g_strdup_printf("%s %" G_GINT64_FORMAT, uri, time_of_first_start(side));
+    self->may_mask = skep_thrift_metastore_is_skep(metastore);
     self->name = side->uri;
     self->identity = side->identity;
     self->kinds = SKEP_KIND_BIT(SKEP_KIND_COUNT) - 1;

@@ -21,6 +21,8 @@ S3_PORT = free_port()
 S3_ENDPOINT = f"http://127.0.0.1:{S3_PORT}"
 # Likewise, so that MinIO's webhook can lead to the shared server.
 HTTP_PORT = free_port()
+# And so that Trino can have catalogs in the Java metastore.
+HMS_PORT = free_port()
 ENGINES = ("spark", "trino")
 
 
@@ -149,7 +151,7 @@ def bucket(minio):
 
 @pytest.fixture(scope="session")
 def hms(postgres):
-    with run_hms(postgres) as running:
+    with run_hms(postgres, port=HMS_PORT) as running:
         yield running
 
 
@@ -161,9 +163,9 @@ def spark(server):
 
 @pytest.fixture(scope="session")
 def trino(server):
-    with run_trino(
-        standard_catalogs(server.thrift_uri, f"http://127.0.0.1:{server.http_port}", S3_ENDPOINT)
-    ) as running:
+    catalogs = standard_catalogs(server.thrift_uri, f"http://127.0.0.1:{server.http_port}", S3_ENDPOINT)
+    in_hms = {"hive.metastore.uri": f"thrift://127.0.0.1:{HMS_PORT}"}
+    with run_trino(catalogs | {f"hms_{name}": {**catalogs[name], **in_hms} for name in ("hive", "iceberg")}) as running:
         yield running
 
 

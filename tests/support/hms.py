@@ -23,8 +23,8 @@ appender.out.name=out
 
 
 class Hms:
-    def __init__(self, home: Path, argv: Sequence[str], postgres_uri: str) -> None:
-        self.warehouse, self.postgres_uri, self.thrift_port = home / "warehouse", postgres_uri, free_port()
+    def __init__(self, home: Path, argv: Sequence[str], postgres_uri: str, port: int) -> None:
+        self.warehouse, self.postgres_uri, self.thrift_port = home / "warehouse", postgres_uri, port
         self.thrift_uri = f"thrift://127.0.0.1:{self.thrift_port}"
         self._home, self._argv = home, [*argv, "-p", self.thrift_port]
 
@@ -61,7 +61,10 @@ def _model_classes() -> str:
 
 @contextlib.contextmanager
 def run_hms(
-    postgres: Postgres, settings: Mapping[str, str] | None = None, jvm_options: Sequence[str] = QUICK_START
+    postgres: Postgres,
+    settings: Mapping[str, str] | None = None,
+    jvm_options: Sequence[str] = QUICK_START,
+    port: int | None = None,
 ) -> Iterator[Hms]:
     """On a new database and a new warehouse. It has no S3 driver, and no setting to listen on loopback alone."""
     driver = classpath("hms")
@@ -87,7 +90,7 @@ def run_hms(
         (home / "log4j2.properties").write_text(LOGGING)
         argv = ["java", "-Xmx2g", *jvm_options, f"-Dlog4j.configurationFile={home}/log4j2.properties"]
         argv += ["--add-opens=java.base/java.net=ALL-UNNAMED", "-cp", f"{home}:{spark_jars()}/*:{driver}"]
-        hms = Hms(home, [*argv, "org.apache.hadoop.hive.metastore.HiveMetaStore"], database)
+        hms = Hms(home, [*argv, "org.apache.hadoop.hive.metastore.HiveMetaStore"], database, port or free_port())
         try:
             yield hms.start()
         finally:

@@ -28,6 +28,12 @@ class Spark:
         builder = self.session._jvm.org.apache.spark.sql.classic.SparkSession.builder()
         return Spark(SparkSession(self.session.sparkContext, builder.withExtensions(extension).create()))
 
+    def with_metastore(self, uri: str) -> "Spark":
+        """Another session, which differs in its metastore's URI alone."""
+        builder = self.session._jvm.org.apache.spark.sql.classic.SparkSession.builder()
+        builder = builder.config("hive.metastore.uris", uri).config("spark.sql.catalog.iceberg.uri", uri)
+        return Spark(SparkSession(self.session.sparkContext, builder.create()))
+
     def with_iceberg(self) -> "Spark":
         """Adds Iceberg's own statements, such as those for views."""
         return self._extended(self.session._jvm.org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions())

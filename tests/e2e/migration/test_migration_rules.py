@@ -7,6 +7,7 @@ import subprocess
 import pytest
 from hive_metastore import ttypes as hive
 
+from access.rig import make_token
 from hms_api.objects import Database, columns
 from migration.moving import UNCOUNTED, USER, Move, attach, contents, fill, grant, statistics
 from support.environment import SKEP
@@ -281,3 +282,18 @@ def test_mistakes_are_named(skep, server, arguments, status, message):
     uris = {"SOURCE": server.thrift_uri, "CLOSED": f"thrift://127.0.0.1:{free_port()}"}
     done = skep(*(uris.get(word, word) for word in arguments.split()), "--server", server.http_url, check=False)
     assert (done.returncode, message in done.stderr) == (status, True), done.stderr
+
+
+def test_secrets_that_the_source_hides_are_not_copied_as_masks(start_server, home, ours, db_name):
+    source = start_server("--thrift-auth", "required")
+    admin, reader = make_token(source, "admin"), make_token(source, "reader", "--read-only")
+    api = Api(source.http_url, admin)
+    api.ok("POST", "/databases", {"name": db_name, "parameters": {"password": "hunter2"}})
+    move_in = Move("import", source.thrift_uri, home, db_name)
+
+    assert (
+        "hides a secret"
+        in move_in(env={"SKEP_METASTORE_PASSWORD": reader}, status=1).findings["failed", "database", db_name]
+    )
+    move_in(env={"SKEP_METASTORE_PASSWORD": admin})
+    assert ours.get_database(db_name).parameters == {"password": "hunter2"}
