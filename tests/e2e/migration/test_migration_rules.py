@@ -286,7 +286,7 @@ def test_mistakes_are_named(skep, server, arguments, status, message):
 
 def test_secrets_that_the_source_hides_are_not_copied_as_masks(start_server, home, ours, db_name):
     source = start_server("--thrift-auth", "required")
-    admin, reader = make_token(source, "admin"), make_token(source, "reader", "--read-only")
+    admin, reader = make_token(source, "admin", "--admin"), make_token(source, "reader")
     api = Api(source.http_url, admin)
     api.ok("POST", "/databases", {"name": db_name, "parameters": {"password": "hunter2"}})
     move_in = Move("import", source.thrift_uri, home, db_name)
