@@ -104,6 +104,7 @@ def test_engines_carry_on(hms, server, client, spark, trino, db_name, partitions
     new_trino(f"INSERT INTO {db}.visits VALUES (41, 'c')")
     catalog = HiveCatalog("new", uri=server.thrift_uri)
     catalog.load_table(f"{db}.ice").overwrite(pa.table({"id": [51]}), "id = 5")
+    spark(f"REFRESH TABLE {db}.visits")  # Spark keeps its list of files
     assert read(spark, new_trino, "iceberg", server.thrift_uri) == (
         [[2, 3, 3, 10, 30, 30, 40, 41, 50, 51], [2, 3, 10, 30, 40, 40, 41, 41, 50, 51]],
         [50, 51],
