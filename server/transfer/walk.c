@@ -1,48 +1,28 @@
 /* The order of a transfer: down from catalogs to partitions, then what may refer to any table. */
+#include "server/transfer/walk.h"
+
 #include "common/location.h"
-#include "server/transfer/batch.h"
 #include "server/transfer/report.h"
 
 #define FINDINGS_A_TABLE 10
 #define STATISTICS_AT_ONCE 20000 /* columns times partitions */
 
-typedef struct {
-    SkepSides sides;
-    SkepTransferReport *report;
-    json_t *reached; /* the databases and tables that were walked into, as {catalog: {database: {table: ...}}} */
-    char *warehouse; /* where the source's database `default` lies */
-    const char *database_location;
-    unsigned findings[SKEP_OUTCOME_COUNT]; /* among the partitions and statistics of the table at hand */
-} Walk;
-
-/* A shelf, and what is known of it without asking. */
-typedef struct {
-    Walk *walk;
-    SkepShelf shelf;
-    bool source_lacks;
-    bool target_lacks;
-    const json_t *forced;
-    gint64 surplus; /* how many of the target's objects the source has not yet been seen to have */
-} Visit;
-
-static bool visit_shelf(Visit visit, GError **error);
-
-static Visit below(const Visit *above, SkepKind kind, const SkepItem *item, const SkepTable *table)
+static SkepVisit below(const SkepVisit *above, SkepKind kind, const SkepItem *item, const SkepTable *table)
 {
     bool is_dry = above->walk->sides.how.mode == SKEP_TRANSFER_DRY_RUN;
-    return (Visit){.walk = above->walk,
-                   .shelf = {kind, skep_shelf_name(&above->shelf, item->key), table},
-                   .source_lacks = !item->source,
-                   .target_lacks = is_dry && (!item->target || item->recreate)};
+    return (SkepVisit){.walk = above->walk,
+                       .shelf = {kind, skep_shelf_name(&above->shelf, item->key), table},
+                       .source_lacks = !item->source,
+                       .target_lacks = is_dry && (!item->target || item->recreate)};
 }
 
-static bool is_carried(const Walk *walk, SkepKind kind)
+static bool is_carried(const SkepWalk *walk, SkepKind kind)
 {
     return walk->sides.how.kinds & walk->sides.how.other->kinds & SKEP_KIND_BIT(kind);
 }
 
 /* A failure to read a shelf is that shelf's, unless a side is lost. Takes `cause`, which may be NULL. */
-static bool survive(const Visit *visit, GError *cause, GError **error)
+static bool survive(const SkepVisit *visit, GError *cause, GError **error)
 {
     if (skep_error_is(cause, SKEP_ERROR_UNAVAILABLE)) {
         g_propagate_error(error, cause);
@@ -59,17 +39,32 @@ static bool survive(const Visit *visit, GError *cause, GError **error)
 
 /* Which items count. */
 
-static bool was_reached(const Walk *walk, const json_t *grant)
+/* What is known of the database or table that a grant is on; NULL if the walk did not reach it. */
+static const json_t *find_granted(const SkepWalk *walk, const json_t *grant)
 {
-    g_autoptr(SkepGrants) grants = skep_record_grants(grant);
-    const SkepName *name = grants->items->len ? &g_array_index(grants->items, SkepGrant, 0).object.name : NULL;
-    if (!name || !name->catalog || !name->database)
-        return true;
-    const json_t *database = json_object_get(json_object_get(walk->reached, name->catalog), name->database);
-    return name->table ? json_object_get(database, name->table) != NULL : database != NULL;
+    const json_t *row = json_object_iter_value(json_object_iter(json_object_get(grant, "rows")));
+    const json_t *found = walk->reached;
+    for (const char *const *level = (const char *[]){"catalog", "database", "table", NULL}; *level; level++) {
+        if (skep_json_text(row, *level))
+            found = json_object_get(found, skep_json_text(row, *level));
+    }
+    return found;
 }
 
-static bool is_wanted(const Visit *visit, const SkepItem *item)
+/* A table that was made anew lost its grants by the copy's own doing, and not by anyone's in the target. */
+static json_t *grants_on_new_tables(const SkepWalk *walk, json_t *grants)
+{
+    json_t *keys = json_object();
+    const char *key;
+    json_t *grant;
+    json_object_foreach (grants, key, grant) {
+        if (json_is_true(json_object_get(find_granted(walk, grant), "is_new")))
+            json_object_set_new(keys, key, json_true());
+    }
+    return keys;
+}
+
+static bool is_wanted(const SkepVisit *visit, const SkepItem *item)
 {
     const SkepTransfer *how = &visit->walk->sides.how;
     switch (visit->shelf.kind) {
@@ -83,13 +78,13 @@ static bool is_wanted(const Visit *visit, const SkepItem *item)
         return !item->is_own;
     case SKEP_KIND_GRANT: /* every metastore makes the admin role's own */
         return !g_str_equal(item->key, "ALL for ROLE " SKEP_ADMIN_ROLE) &&
-               was_reached(visit->walk, item->source ? item->source : item->target);
+               find_granted(visit->walk, item->source ? item->source : item->target);
     default:
         return true;
     }
 }
 
-static void keep_wanted(const Visit *visit, SkepBatch *batch)
+static void keep_wanted(const SkepVisit *visit, SkepBatch *batch)
 {
     unsigned kept = 0;
     for (unsigned i = 0; i < batch->items->len; i++) {
@@ -104,50 +99,18 @@ static void keep_wanted(const Visit *visit, SkepBatch *batch)
     g_array_set_size(batch->items, kept);
 }
 
-/* Before a drop. */
+/* Going into what is on both sides. */
 
-static gint64 count_left_behind(const SkepTransferReport *report)
-{
-    return skep_transfer_report_total(report, SKEP_OUTCOME_KEPT) +
-           skep_transfer_report_total(report, SKEP_OUTCOME_CONFLICT) +
-           skep_transfer_report_total(report, SKEP_OUTCOME_FAILED);
-}
-
-/* A table goes whole, so first rehearse dropping what it holds, to learn whether any of that is the target's own. */
-static bool check_table_drop(const Visit *visit, SkepItem *item, GError **error)
-{
-    g_auto(SkepTransferReport) unseen = {0};
-    skep_transfer_report_init(&unseen);
-    Walk rehearsal = {.sides = visit->walk->sides, .report = &unseen};
-    rehearsal.sides.how.mode = SKEP_TRANSFER_DRY_RUN;
-    rehearsal.sides.how.progress = NULL;
-    g_autoptr(SkepTable) table = skep_record_table(&visit->shelf, item->key, item->target);
-    static const SkepKind held[] = {SKEP_KIND_PARTITION, SKEP_KIND_CONSTRAINT, SKEP_KIND_FOREIGN_KEY};
-    for (size_t i = 0; i < G_N_ELEMENTS(held); i++) {
-        const Visit inside = {&rehearsal, {held[i], skep_table_name(table), table}, .source_lacks = true};
-        if (!visit_shelf(inside, error))
-            return false;
-    }
-    const json_t *first = json_array_get(unseen.findings, 0);
-    for (size_t i = 1; g_strcmp0(skep_json_text(first, "outcome"), skep_outcome_names[SKEP_OUTCOME_DROPPED]) == 0; i++)
-        first = json_array_get(unseen.findings, i);
-    if (first)
-        skep_item_settle(item, SKEP_OUTCOME_CONFLICT, "%s at the source, but that would lose the %s %s in %s",
-                         item->source ? "made anew" : "dropped", skep_json_text(first, "kind"),
-                         skep_json_text(first, "name"), visit->walk->sides.target->name);
-    return true;
-}
-
-static bool visit_contents(const Visit *visit, const SkepItem *item, GError **error)
+bool skep_walk_contents(const SkepVisit *visit, const SkepItem *item, GError **error)
 {
     if (visit->shelf.kind == SKEP_KIND_CATALOG)
-        return visit_shelf(below(visit, SKEP_KIND_DATABASE, item, NULL), error);
+        return skep_walk_shelf(below(visit, SKEP_KIND_DATABASE, item, NULL), error);
     visit->walk->database_location = skep_json_text(item->source, "location");
-    return visit_shelf(below(visit, SKEP_KIND_TABLE, item, NULL), error) &&
-           visit_shelf(below(visit, SKEP_KIND_FUNCTION, item, NULL), error);
+    return skep_walk_shelf(below(visit, SKEP_KIND_TABLE, item, NULL), error) &&
+           skep_walk_shelf(below(visit, SKEP_KIND_FUNCTION, item, NULL), error);
 }
 
-static bool have_same_keys(const SkepItem *item)
+bool skep_item_has_same_keys(const SkepItem *item)
 {
     const json_t *ours = json_object_get(item->source, "partition_keys");
     const json_t *theirs = json_object_get(item->target, "partition_keys");
@@ -159,27 +122,6 @@ static bool have_same_keys(const SkepItem *item)
     return true;
 }
 
-static bool prepare(const Visit *visit, SkepItem *item, GError **error)
-{
-    const Walk *walk = visit->walk;
-    if (visit->shelf.kind == SKEP_KIND_TABLE) {
-        item->recreate = item->outcome == SKEP_OUTCOME_CHANGED && !have_same_keys(item);
-        bool drops = item->recreate || item->outcome == SKEP_OUTCOME_DROPPED;
-        return !drops || walk->sides.how.overwrite || check_table_drop(visit, item, error);
-    }
-    if (visit->shelf.kind > SKEP_KIND_DATABASE || item->outcome != SKEP_OUTCOME_DROPPED)
-        return true;
-    gint64 before = count_left_behind(walk->report);
-    if (!visit_contents(visit, item, error))
-        return false;
-    if (count_left_behind(walk->report) > before)
-        skep_item_settle(item, SKEP_OUTCOME_CONFLICT, "dropped at the source, but not empty in %s",
-                         walk->sides.target->name);
-    return true;
-}
-
-/* After a write. */
-
 static bool is_in_step(const SkepItem *item)
 {
     return item->outcome == SKEP_OUTCOME_SAME || item->outcome == SKEP_OUTCOME_ADDED ||
@@ -187,21 +129,21 @@ static bool is_in_step(const SkepItem *item)
 }
 
 /* Whether both sides have the object, as one and the same. */
-static bool can_enter(const Visit *visit, const SkepItem *item)
+static bool can_enter(const SkepVisit *visit, const SkepItem *item)
 {
-    bool on_both = item->source && item->target && have_same_keys(item);
+    bool on_both = item->source && item->target && skep_item_has_same_keys(item);
     if (visit->shelf.kind != SKEP_KIND_TABLE)
         return is_in_step(item) || (on_both && item->outcome != SKEP_OUTCOME_SKIPPED);
     return is_in_step(item) ||
            (on_both && (item->outcome == SKEP_OUTCOME_KEPT || item->outcome == SKEP_OUTCOME_DIFFERENT));
 }
 
-static void note(const Visit *visit, const SkepItem *item, const char *text)
+static void note(const SkepVisit *visit, const SkepItem *item, const char *text)
 {
     skep_transfer_report_find(visit->walk->report, "note", &visit->shelf, item->key, text);
 }
 
-static bool need_root(Walk *walk, const SkepTable *table, const char *directory)
+static bool need_root(SkepWalk *walk, const SkepTable *table, const char *directory)
 {
     const char *const preferred[] = {walk->warehouse, walk->database_location};
     return walk->sides.how.outward || !directory || !skep_table_is_managed(table) ||
@@ -209,7 +151,7 @@ static bool need_root(Walk *walk, const SkepTable *table, const char *directory)
                             G_N_ELEMENTS(preferred));
 }
 
-static void advise(const Visit *visit, const SkepItem *item, const SkepTable *table)
+static void advise(const SkepVisit *visit, const SkepItem *item, const SkepTable *table)
 {
     if (!need_root(visit->walk, table, table->location))
         note(visit, item, "it is managed, but skep cannot move or delete files where it lies; make it external");
@@ -217,9 +159,9 @@ static void advise(const Visit *visit, const SkepItem *item, const SkepTable *ta
         note(visit, item, "Iceberg's own files still name the old location; rewrite them with rewrite_table_path");
 }
 
-static bool visit_batch(Visit *visit, json_t *source, json_t *target, GError **error);
+static bool visit_batch(SkepVisit *visit, json_t *source, json_t *target, GError **error);
 
-static json_t *fetch(const Visit *visit, bool from_source, const SkepNames *keys, GError **error)
+static json_t *fetch(const SkepVisit *visit, bool from_source, const SkepNames *keys, GError **error)
 {
     SkepSide *side = from_source ? visit->walk->sides.source : visit->walk->sides.target;
     if (from_source ? visit->source_lacks : visit->target_lacks)
@@ -227,7 +169,7 @@ static json_t *fetch(const Visit *visit, bool from_source, const SkepNames *keys
     return side->get(side, &visit->shelf, keys, error);
 }
 
-static bool visit_keys(Visit *visit, const SkepNames *keys, GError **error)
+static bool visit_keys(SkepVisit *visit, const SkepNames *keys, GError **error)
 {
     GError *cause = NULL;
     g_autoptr(json_t) source = fetch(visit, true, keys, &cause);
@@ -239,7 +181,7 @@ static bool visit_keys(Visit *visit, const SkepNames *keys, GError **error)
 
 /* Statistics describe the data that their table or partition has, so they follow it when it is written and are left
  * alone when it is. `written` has a member for each of the keys that was. */
-static bool visit_statistics(Visit visit, const SkepNames *keys, const json_t *written, GError **error)
+static bool visit_statistics(SkepVisit visit, const SkepNames *keys, const json_t *written, GError **error)
 {
     const unsigned columns = visit.shelf.table->descriptor->columns->len;
     if (!is_carried(visit.walk, SKEP_KIND_STATISTICS) || columns == 0 || skep_table_is_view(visit.shelf.table))
@@ -254,7 +196,7 @@ static bool visit_statistics(Visit visit, const SkepNames *keys, const json_t *w
     return true;
 }
 
-static bool enter_partitions(const Visit *visit, const SkepBatch *batch, GError **error)
+static bool enter_partitions(const SkepVisit *visit, const SkepBatch *batch, GError **error)
 {
     const SkepTable *table = visit->shelf.table;
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
@@ -273,22 +215,23 @@ static bool enter_partitions(const Visit *visit, const SkepBatch *batch, GError 
     return visit_statistics(*visit, keys, written, error);
 }
 
-static bool enter_table(const Visit *visit, const SkepItem *item, GError **error)
+static bool enter_table(const SkepVisit *visit, const SkepItem *item, GError **error)
 {
-    Walk *walk = visit->walk;
+    SkepWalk *walk = visit->walk;
     g_autoptr(SkepTable) table = skep_record_table(&visit->shelf, item->key, item->source);
-    const Visit partitions = below(visit, SKEP_KIND_PARTITION, item, table);
+    const SkepVisit partitions = below(visit, SKEP_KIND_PARTITION, item, table);
     json_object_set_new(json_object_get(json_object_get(walk->reached, table->catalog), table->database), item->key,
-                        json_pack("{s:b}", "target_lacks", partitions.target_lacks));
+                        json_pack("{s:b}", "is_new", !item->target || item->recreate));
     memset(walk->findings, 0, sizeof walk->findings);
     advise(visit, item, table);
 
     g_autoptr(json_t) written = item->outcome == SKEP_OUTCOME_SAME ? NULL : json_pack("{s:b}", "", true);
     return (!is_in_step(item) || visit_statistics(partitions, &(SkepNames){(gpointer[]){""}, 1}, written, error)) &&
-           visit_shelf(below(visit, SKEP_KIND_CONSTRAINT, item, table), error) && visit_shelf(partitions, error);
+           skep_walk_shelf(below(visit, SKEP_KIND_CONSTRAINT, item, table), error) &&
+           skep_walk_shelf(partitions, error);
 }
 
-static bool enter(const Visit *visit, const SkepBatch *batch, GError **error)
+static bool enter(const SkepVisit *visit, const SkepBatch *batch, GError **error)
 {
     if (visit->shelf.kind == SKEP_KIND_PARTITION)
         return enter_partitions(visit, batch, error);
@@ -298,15 +241,15 @@ static bool enter(const Visit *visit, const SkepBatch *batch, GError **error)
             continue;
         if (visit->shelf.kind == SKEP_KIND_DATABASE)
             skep_json_ensure_object(skep_json_ensure_object(visit->walk->reached, visit->shelf.in.catalog), item->key);
-        if (!(visit->shelf.kind == SKEP_KIND_TABLE ? enter_table : visit_contents)(visit, item, error))
+        if (!(visit->shelf.kind == SKEP_KIND_TABLE ? enter_table : skep_walk_contents)(visit, item, error))
             return false;
     }
     return true;
 }
 
-static void tell(const Visit *visit, const SkepBatch *batch)
+static void tell(const SkepVisit *visit, const SkepBatch *batch)
 {
-    Walk *walk = visit->walk;
+    SkepWalk *walk = visit->walk;
     const SkepKind kind = visit->shelf.kind;
     bool are_many = kind == SKEP_KIND_PARTITION || kind == SKEP_KIND_STATISTICS;
     for (unsigned i = 0; i < batch->items->len; i++) {
@@ -324,12 +267,14 @@ static void tell(const Visit *visit, const SkepBatch *batch)
 
 /* Shelves. */
 
-static bool visit_batch(Visit *visit, json_t *source, json_t *target, GError **error)
+static bool visit_batch(SkepVisit *visit, json_t *source, json_t *target, GError **error)
 {
-    Walk *walk = visit->walk;
+    SkepWalk *walk = visit->walk;
     g_auto(SkepBatch) batch = {0};
     visit->surplus -= (gint64)json_object_size(target);
-    if (!skep_transfer_batch_decide(&batch, &walk->sides, &visit->shelf, source, target, visit->forced, error))
+    g_autoptr(json_t) regranted = visit->shelf.kind == SKEP_KIND_GRANT ? grants_on_new_tables(walk, source) : NULL;
+    if (!skep_transfer_batch_decide(&batch, &walk->sides, &visit->shelf, source, target,
+                                    regranted ? regranted : visit->forced, error))
         return false;
     if (visit->shelf.kind == SKEP_KIND_DATABASE) {
         g_free(walk->warehouse);
@@ -337,7 +282,7 @@ static bool visit_batch(Visit *visit, json_t *source, json_t *target, GError **e
     }
     keep_wanted(visit, &batch);
     for (unsigned i = 0; i < batch.items->len; i++) {
-        if (!prepare(visit, skep_item_at(&batch, i), error))
+        if (!skep_walk_guard_drop(visit, skep_item_at(&batch, i), error))
             return false;
     }
     if (walk->sides.how.mode == SKEP_TRANSFER_COPY && !skep_transfer_batch_apply(&batch, error))
@@ -356,7 +301,7 @@ static bool visit_source_batch(json_t *source, gpointer visit, GError **error)
 /* The source is asked for each by name, so nothing is dropped because a listing missed it. */
 static bool visit_target_batch(json_t *target, gpointer data, GError **error)
 {
-    Visit *visit = data;
+    SkepVisit *visit = data;
     g_autoptr(SkepNames) keys = skep_records_keys(target);
     g_autoptr(json_t) source = fetch(visit, true, keys, error);
     if (!source)
@@ -374,7 +319,7 @@ static bool visit_target_batch(json_t *target, gpointer data, GError **error)
 }
 
 /* No list of keys is held: a count tells whether the target has objects that the source did not bring. */
-static bool visit_shelf(Visit visit, GError **error)
+bool skep_walk_shelf(SkepVisit visit, GError **error)
 {
     SkepSide *source = visit.walk->sides.source;
     SkepSide *target = visit.walk->sides.target;
@@ -392,7 +337,7 @@ static bool visit_shelf(Visit visit, GError **error)
     return survive(&visit, cause, error);
 }
 
-static bool visit_foreign_keys(Walk *walk, const char *catalog, json_t *databases, GError **error)
+static bool visit_foreign_keys(SkepWalk *walk, const char *catalog, json_t *databases, GError **error)
 {
     const char *database;
     json_t *tables;
@@ -400,20 +345,22 @@ static bool visit_foreign_keys(Walk *walk, const char *catalog, json_t *database
         const char *table;
         json_t *known;
         json_object_foreach (tables, table, known) {
-            const Visit visit = {walk,
-                                 {SKEP_KIND_FOREIGN_KEY, {catalog, database, table}, NULL},
-                                 .target_lacks = json_is_true(json_object_get(known, "target_lacks"))};
-            if (!visit_shelf(visit, error))
+            const SkepVisit visit = {walk,
+                                     {SKEP_KIND_FOREIGN_KEY, {catalog, database, table}, NULL},
+                                     .target_lacks = walk->sides.how.mode == SKEP_TRANSFER_DRY_RUN &&
+                                                     json_is_true(json_object_get(known, "is_new"))};
+            if (!skep_walk_shelf(visit, error))
                 return false;
         }
     }
     return true;
 }
 
-static bool visit_all(Walk *walk, GError **error)
+static bool visit_all(SkepWalk *walk, GError **error)
 {
-    if (!visit_shelf((Visit){walk, .shelf = {.kind = SKEP_KIND_DATABASE, .in.catalog = SKEP_DEFAULT_CATALOG}}, error) ||
-        !visit_shelf((Visit){walk, .shelf.kind = SKEP_KIND_CATALOG}, error))
+    if (!skep_walk_shelf((SkepVisit){walk, .shelf = {.kind = SKEP_KIND_DATABASE, .in.catalog = SKEP_DEFAULT_CATALOG}},
+                         error) ||
+        !skep_walk_shelf((SkepVisit){walk, .shelf.kind = SKEP_KIND_CATALOG}, error))
         return false;
     const char *catalog;
     json_t *databases;
@@ -422,7 +369,7 @@ static bool visit_all(Walk *walk, GError **error)
             return false;
     }
     for (SkepKind kind = SKEP_KIND_ROLE; kind <= SKEP_KIND_GRANT; kind++) {
-        if (!visit_shelf((Visit){walk, .shelf.kind = kind}, error))
+        if (!skep_walk_shelf((SkepVisit){walk, .shelf.kind = kind}, error))
             return false;
     }
     return true;
@@ -434,7 +381,7 @@ bool skep_transfer_run(const SkepTransfer *transfer, SkepTransferReport *report,
     g_autoptr(SkepRewrites) reversed = skep_rewrites_reversed(transfer->rewrites);
     g_autoptr(json_t) reached = json_object();
     SkepSide *home = &transfer->home->side;
-    Walk walk = {
+    SkepWalk walk = {
         .sides = {*transfer, transfer->outward ? home : transfer->other, transfer->outward ? transfer->other : home,
                   reversed},
         .report = report,

@@ -93,6 +93,28 @@ def test_what_was_made_in_skep_is_not_dropped_or_mixed(db, client, ours, move_in
     assert ours.get_all_tables(db.name) == ["grown", "twin"]
 
 
+def test_a_table_made_anew_gets_its_grants_again(db, client, move_in):
+    for keys in "p:int", "q:int":
+        db.create(keys=keys)
+        client.grant_privileges(grant(db, "SELECT", "bob", table="t"))
+        assert move_in().counts["grants"]["added"] >= 1
+        move_in.assert_in_step()
+        client.drop_table(db.name, "t", False)
+
+
+def test_a_role_with_members_of_skeps_own_stays(db, client, ours, move_in):
+    for role in f"{db.name}_used", f"{db.name}_idle":
+        client.create_role(hive.Role(role))
+        client.grant_role(role, "ann", USER, "boss", USER, False)
+    move_in()
+    ours.grant_role(f"{db.name}_used", "bob", USER, "boss", USER, False)
+    client.drop_role(f"{db.name}_used")
+    client.drop_role(f"{db.name}_idle")
+
+    assert "for USER bob" in move_in(status=1).findings["conflict", "role", f"{db.name}_used"]
+    assert [role for role in ours.get_role_names() if role.startswith(db.name)] == [f"{db.name}_used"]
+
+
 def test_another_metastore_drops_nothing(db, home, ours, move_in, start_server):
     db.create()
     move_in()
