@@ -9,7 +9,7 @@ static bool get_health(SkepRequest *request, GError **error)
     g_autoptr(GError) cause = NULL;
     if (!skep_catalog_ping(skep_request_services(request)->catalog, &cause)) {
         skep_log_warning("health check failed", "error", cause->message);
-        return skep_fail(error, SKEP_ERROR_UNAVAILABLE, "the catalog's database does not answer");
+        return skep_fail(error, SKEP_ERROR_UNAVAILABLE, "the catalog's database does not answer, or takes no writes");
     }
     skep_reply_json(request, 200, json_pack("{s:s}", "status", "ok"));
     return true;
@@ -30,6 +30,9 @@ static void collect_process(SkepMetricsPage *page, gpointer data)
     skep_metrics_family(page, "skep_start_time_seconds", "gauge", "When the server started, in Unix time.");
     skep_metrics_sample(page, services->start_time, NULL);
 
+    skep_metrics_family(page, "skep_database_up", "gauge", "1 if /health would answer 200.");
+    skep_metrics_sample(page, skep_catalog_ping(services->catalog, NULL), NULL);
+
     SkepPoolUse pool = skep_catalog_pool_use(services->catalog);
     skep_metrics_family(page, "skep_pool_sessions", "gauge", "Open database sessions.");
     skep_metrics_sample(page, pool.busy, "state", "busy", NULL);
@@ -46,7 +49,11 @@ void skep_monitoring_add(SkepHttp *http, SkepServices *services)
     /* Unnamed, so that probes and scrapes do not count as calls. */
     static const SkepRoute routes[] = {
         {.method = "GET", .path = "/health", .access = SKEP_ACCESS_OPEN, .handle = get_health},
-        {.method = "GET", .path = "/metrics", .access = SKEP_ACCESS_READ, .handle = get_metrics},
+        {.method = "GET",
+         .path = "/metrics",
+         .access = SKEP_ACCESS_READ,
+         .handle = get_metrics,
+         .outlasts_database = true},
     };
     skep_http_add(http, &door, routes, G_N_ELEMENTS(routes), NULL);
     skep_metrics_add_collector(services->metrics, collect_process, services);

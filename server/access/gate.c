@@ -9,6 +9,7 @@ enum {
     MOST_GUESSES = 30, /* by one address in one period */
     PERIOD_SECONDS = 10,
     MOST_REMEMBERED = 50000,
+    RECALL_SECONDS = 600,
 };
 
 struct SkepGate {
@@ -19,10 +20,22 @@ struct SkepGate {
 
     GMutex lock; /* guards what follows */
     gint64 period_end;
-    GHashTable *guesses; /* in this period: how many by "ADDRESS", and how many at a key's secret by "ADDRESS KEY" */
-    GHashTable *wrong;   /* the fingerprints of this period's guesses, since a stale token sent again is no guess */
-    GHashTable *right;   /* of those that have worked, which a guesser behind the same proxy cannot lock out */
+    GHashTable *guesses;  /* in this period: how many by "ADDRESS", and how many at a key's secret by "ADDRESS KEY" */
+    GHashTable *wrong;    /* the fingerprints of this period's guesses, since a stale token sent again is no guess */
+    GHashTable *right;    /* of those that have worked, which a guesser behind the same proxy cannot lock out */
+    GHashTable *regulars; /* of Regular, by its token's fingerprint */
 };
+
+typedef struct {
+    char *name;
+    gint64 last_seen;
+} Regular;
+
+static void regular_free(gpointer regular)
+{
+    g_free(((Regular *)regular)->name);
+    g_free(regular);
+}
 
 static GHashTable *table_new(void)
 {
@@ -37,7 +50,8 @@ SkepGate *skep_gate_new(SkepCatalog *catalog, const SkepSettings *settings)
                        .sealing_key = skep_settings_text(settings, "sealing-key"),
                        .guesses = table_new(),
                        .wrong = table_new(),
-                       .right = table_new()};
+                       .right = table_new(),
+                       .regulars = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, regular_free)};
     g_mutex_init(&gate->lock);
     return gate;
 }
@@ -47,6 +61,7 @@ void skep_gate_free(SkepGate *gate)
     g_hash_table_unref(gate->guesses);
     g_hash_table_unref(gate->wrong);
     g_hash_table_unref(gate->right);
+    g_hash_table_unref(gate->regulars);
     g_mutex_clear(&gate->lock);
     g_free(gate);
 }
@@ -106,6 +121,7 @@ static void record(SkepGate *gate, const SkepCaller *caller, const char *fingerp
         return;
     }
     g_hash_table_remove(gate->right, fingerprint);
+    g_hash_table_remove(gate->regulars, fingerprint);
     if (g_hash_table_size(gate->wrong) >= MOST_REMEMBERED || g_hash_table_add(gate->wrong, g_strdup(fingerprint)))
         count_guess(gate, caller->address);
 }
@@ -129,6 +145,37 @@ bool skep_gate_check(SkepGate *gate, const SkepCaller *caller, SkepTokenCheck *o
     g_autofree char *stored = out_check->key.secret;
     out_check->key.secret = skep_unseal(gate->sealing_key, out_check->key.access_key, stored, error);
     return out_check->key.secret != NULL;
+}
+
+static void remember(SkepGate *gate, const char *fingerprint, const char *name)
+{
+    const Regular regular = {g_strdup(name), g_get_monotonic_time()};
+    g_autoptr(GMutexLocker) locker = enter(gate);
+    g_hash_table_insert(gate->regulars, g_strdup(fingerprint), g_memdup2(&regular, sizeof regular));
+}
+
+static char *recall(SkepGate *gate, const char *fingerprint)
+{
+    g_autoptr(GMutexLocker) locker = enter(gate);
+    const Regular *regular = g_hash_table_lookup(gate->regulars, fingerprint);
+    bool recent = regular && g_get_monotonic_time() - regular->last_seen < RECALL_SECONDS * G_TIME_SPAN_SECOND;
+    return recent ? g_strdup(regular->name) : NULL;
+}
+
+bool skep_gate_check_or_recall(SkepGate *gate, const SkepCaller *caller, SkepTokenCheck *out_check, GError **error)
+{
+    g_autofree char *fingerprint = caller->shown.token ? fingerprint_of(caller) : NULL;
+    g_autoptr(GError) failure = NULL;
+    if (!skep_gate_check(gate, caller, out_check, &failure)) {
+        *out_check = (SkepTokenCheck){.required = gate->closed, .name = fingerprint ? recall(gate, fingerprint) : NULL};
+        if (fingerprint && !out_check->name) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return false;
+        }
+    }
+    if (fingerprint && out_check->name)
+        remember(gate, fingerprint, out_check->name);
+    return true;
 }
 
 void skep_gate_count_forgery(SkepGate *gate, const SkepCaller *caller)

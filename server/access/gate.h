@@ -21,6 +21,10 @@ typedef struct {
  * UNAVAILABLE. `out_check` starts zeroed, and is the caller's to clear either way. */
 bool skep_gate_check(SkepGate *gate, const SkepCaller *caller, SkepTokenCheck *out_check, GError **error);
 
+/* The same for a route that must answer while the database does not. Then a caller who has been let in here within
+ * the last ten minutes passes, with read-only rights; so does anyone if no credentials had been made. */
+bool skep_gate_check_or_recall(SkepGate *gate, const SkepCaller *caller, SkepTokenCheck *out_check, GError **error);
+
 /* Counts a wrong signature by a known access key as a guess at its secret. */
 void skep_gate_count_forgery(SkepGate *gate, const SkepCaller *caller);
 

@@ -77,7 +77,7 @@ static SkepSession *take(SkepCatalog *catalog, GTimeSpan patience, GError **erro
 static bool settle_losses(SkepSession *session, GError **error)
 {
     SkepPool *pool = &session->catalog->pool;
-    if (pool->losses == pool->losses_settled)
+    if (pool->losses == pool->losses_settled || session->catalog->options.only_reads)
         return true;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pool->settling);
     const unsigned losses = pool->losses;

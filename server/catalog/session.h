@@ -6,7 +6,7 @@
 struct SkepSession {
     SkepCatalog *catalog;
     PGconn *connection;
-    SkepWatch *watch;
+    SkepWatched *watch;
     GHashTable *statements; /* SQL text to the name it is prepared under */
     unsigned statements_made;
     GArray *pending; /* what each result still to come belongs to */

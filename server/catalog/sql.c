@@ -32,7 +32,7 @@ SkepSession *skep_session_open(SkepCatalog *catalog, GError **error)
 {
     SkepBackend backend;
     PGconn *connection = skep_connect_within(catalog->options.postgres, catalog->options.timeout, &backend, error);
-    SkepWatch *watch = connection ? skep_watch_start(catalog->watchdog, connection, backend, error) : NULL;
+    SkepWatched *watch = connection ? skep_watch_start(catalog->watchdog, connection, backend, error) : NULL;
     if (!watch) {
         PQfinish(connection);
         return NULL;

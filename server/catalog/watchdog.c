@@ -38,7 +38,7 @@ struct SkepWatchdog {
     bool stopping;
 };
 
-struct SkepWatch {
+struct SkepWatched {
     SkepWatchdog *dog;
     int socket; /* a duplicate, since libpq closes its own whenever it likes */
     SkepBackend backend;
@@ -54,7 +54,7 @@ typedef struct {
 
 static void close_socket(gpointer watch)
 {
-    close(((SkepWatch *)watch)->socket);
+    close(((SkepWatched *)watch)->socket);
 }
 
 static void watch_unref(gpointer watch)
@@ -62,19 +62,19 @@ static void watch_unref(gpointer watch)
     g_atomic_rc_box_release_full(watch, close_socket);
 }
 
-SkepWatch *skep_watch_start(SkepWatchdog *dog, PGconn *connection, SkepBackend backend, GError **error)
+SkepWatched *skep_watch_start(SkepWatchdog *dog, PGconn *connection, SkepBackend backend, GError **error)
 {
     int socket = fcntl(PQsocket(connection), F_DUPFD_CLOEXEC, 0);
     if (socket < 0)
         return skep_fail_null(error, SKEP_ERROR_UNAVAILABLE, "cannot connect to PostgreSQL: %s", g_strerror(errno));
-    SkepWatch *watch = g_atomic_rc_box_new(SkepWatch);
-    *watch = (SkepWatch){.dog = dog, .socket = socket, .backend = backend};
+    SkepWatched *watch = g_atomic_rc_box_new(SkepWatched);
+    *watch = (SkepWatched){.dog = dog, .socket = socket, .backend = backend};
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&dog->mutex);
     g_ptr_array_add(dog->watches, watch);
     return watch;
 }
 
-void skep_watch_stop(SkepWatch *watch, bool lost)
+void skep_watch_stop(SkepWatched *watch, bool lost)
 {
     SkepWatchdog *dog = watch->dog;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&dog->mutex);
@@ -85,22 +85,22 @@ void skep_watch_stop(SkepWatch *watch, bool lost)
     g_ptr_array_remove_fast(dog->watches, watch);
 }
 
-void skep_watch_enter(SkepWatch *watch)
+void skep_watch_enter(SkepWatched *watch)
 {
     atomic_store_explicit(&watch->waiting_since, g_get_monotonic_time(), memory_order_relaxed);
 }
 
-void skep_watch_leave(SkepWatch *watch)
+void skep_watch_leave(SkepWatched *watch)
 {
     atomic_store_explicit(&watch->waiting_since, 0, memory_order_relaxed);
 }
 
-const char *skep_watch_verdict(const SkepWatch *watch)
+const char *skep_watch_verdict(const SkepWatched *watch)
 {
     return watch->verdict;
 }
 
-static void cut(SkepWatch *watch, const char *verdict)
+static void cut(SkepWatched *watch, const char *verdict)
 {
     watch->verdict = verdict;
     shutdown(watch->socket, SHUT_RDWR);
@@ -139,7 +139,7 @@ static bool reach(SkepWatchdog *dog, gint64 began, GError **error)
 }
 
 /* A large message on a slow link leaves the backend waiting for its client, too. */
-static bool bytes_flow(const SkepWatch *watch)
+static bool bytes_flow(const SkepWatched *watch)
 {
     struct tcp_info info;
     socklen_t size = sizeof info;
@@ -147,7 +147,7 @@ static bool bytes_flow(const SkepWatch *watch)
            MIN(info.tcpi_last_data_sent, info.tcpi_last_data_recv) * G_TIME_SPAN_MILLISECOND < ROUND;
 }
 
-static bool examine(SkepWatchdog *dog, SkepWatch *watch, GError **error)
+static bool examine(SkepWatchdog *dog, SkepWatched *watch, GError **error)
 {
     const gint64 since = watch->waiting_since;
     const GTimeSpan waited = since ? g_get_monotonic_time() - since : 0;

@@ -24,16 +24,16 @@ bool skep_watchdog_ping(SkepWatchdog *dog, GError **error);
 void skep_watchdog_doubt_writes(SkepWatchdog *dog);
 
 /* One connection under watch. */
-typedef struct SkepWatch SkepWatch;
+typedef struct SkepWatched SkepWatched;
 
-SkepWatch *skep_watch_start(SkepWatchdog *dog, PGconn *connection, SkepBackend backend, GError **error);
+SkepWatched *skep_watch_start(SkepWatchdog *dog, PGconn *connection, SkepBackend backend, GError **error);
 
 /* `lost` says that the backend may be left in a transaction. */
-void skep_watch_stop(SkepWatch *watch, bool lost);
+void skep_watch_stop(SkepWatched *watch, bool lost);
 
 /* Brackets whatever may block on the connection. */
-void skep_watch_enter(SkepWatch *watch);
-void skep_watch_leave(SkepWatch *watch);
+void skep_watch_enter(SkepWatched *watch);
+void skep_watch_leave(SkepWatched *watch);
 
 /* Why the watchdog has cut the connection; NULL if it has not. */
-const char *skep_watch_verdict(const SkepWatch *watch);
+const char *skep_watch_verdict(const SkepWatched *watch);

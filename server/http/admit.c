@@ -90,7 +90,9 @@ static bool identify(SkepRequest *request, GError **error)
             MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
     const SkepCaller caller = {request->address, {.token = token, .access_key = access_key}};
     g_auto(SkepTokenCheck) check = {0};
-    if (!skep_gate_check(request->services->gate, &caller, &check, error)) {
+    SkepGate *gate = request->services->gate;
+    if (!(request->mount->route.outlasts_database ? skep_gate_check_or_recall(gate, &caller, &check, error)
+                                                  : skep_gate_check(gate, &caller, &check, error))) {
         if (skep_error_is(*error, SKEP_ERROR_LIMIT))
             skep_reply_fail_as(request, MHD_HTTP_TOO_MANY_REQUESTS);
         return false;

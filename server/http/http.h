@@ -25,10 +25,11 @@ typedef struct {
     const char *name;   /* the method in metrics; NULL if the handler records its own calls, or none */
     SkepAccess access;
     SkepHandler handle;
-    const char *accepts; /* the media types of its body, parted by spaces; NULL if it takes none. Never one that a
-                            web form can send. */
-    size_t body_limit;   /* 0 for the setting max-body */
-    bool spools_body;    /* it may be of any size, and goes to skep_request_file(); for admins' routes only */
+    const char *accepts;    /* the media types of its body, parted by spaces; NULL if it takes none. Never one that a
+                               web form can send. */
+    size_t body_limit;      /* 0 for the setting max-body */
+    bool spools_body;       /* it may be of any size, and goes to skep_request_file(); for admins' routes only */
+    bool outlasts_database; /* it answers without one: see skep_gate_check_or_recall() */
 } SkepRoute;
 
 typedef struct {

@@ -37,7 +37,7 @@ char *skep_backup_quote(const char *names);
 /* A connection for one backup, outside the pool. It is cut if PostgreSQL falls silent, but no statement is too long. */
 typedef struct {
     PGconn *connection;
-    SkepWatch *watch;
+    SkepWatched *watch;
 } SkepBackupSession;
 
 /* Rolls back what is not committed. */

@@ -117,6 +117,15 @@ def test_a_stale_lock_file_naming_some_other_process_is_no_obstacle(installed):
         assert bystander.poll() is None
 
 
+@pytest.mark.parametrize("name", ["postmaster.pid", ".s.PGSQL.5432.lock"])
+def test_a_lock_file_that_a_crash_left_empty_is_no_obstacle(installed, name):
+    cluster = installed.data_dir / "postgres"
+    (cluster / name).touch()
+    os.chown(cluster / name, cluster.stat().st_uid, -1)
+    with installed:
+        assert "kept" in databases(installed)
+
+
 def test_is_started_again_if_it_dies(private):
     pid = postmaster(private)
     os.kill(pid, signal.SIGKILL)
