@@ -21,7 +21,7 @@ def children_of(pid):
     return []
 
 
-def send(pids, number):
+def send_signal(pids, number):
     for pid in pids:
         with contextlib.suppress(ProcessLookupError):
             os.kill(pid, number)
@@ -37,9 +37,9 @@ def has_ended(pid):
 
 def freeze(postmaster):
     """Stops it and all its processes, and returns their ids. It goes first, so that it starts no more."""
-    send([postmaster], signal.SIGSTOP)
+    send_signal([postmaster], signal.SIGSTOP)
     family = [postmaster, *children_of(postmaster)]
-    send(family, signal.SIGSTOP)
+    send_signal(family, signal.SIGSTOP)
     return family
 
 
@@ -48,7 +48,7 @@ class Cluster(Postgres):
 
     def __init__(self, home, primary=None, **settings):
         super().__init__(free_port())
-        self.home, self.settings, self.daemon = home, {"shared_buffers": "16MB", **settings}, None
+        self.home, self.settings, self.daemon = home, {"shared_buffers": "16MB", "fsync": "off", **settings}, None
         if primary:
             create = ["pg_basebackup", "-d", primary.uri(), "--write-recovery-conf", "--checkpoint=fast"]
         else:
@@ -82,7 +82,7 @@ class Cluster(Postgres):
 
     def kill(self):
         family = freeze(self.pid)
-        send(family, signal.SIGKILL)
+        send_signal(family, signal.SIGKILL)
         self.daemon.process.wait()
         wait_until(lambda: all(map(has_ended, family)), "PostgreSQL to end")
 
@@ -92,4 +92,4 @@ class Cluster(Postgres):
         try:
             yield
         finally:
-            send(family, signal.SIGCONT)
+            send_signal(family, signal.SIGCONT)

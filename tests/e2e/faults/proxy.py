@@ -30,7 +30,7 @@ class Proxy:
     """
 
     def __init__(self, uri):
-        self.upstream_port = urlparse(uri).port
+        self.direct_uri, self.upstream_port = uri, urlparse(uri).port
         self.listener = socket.create_server(("127.0.0.1", 0), backlog=128)
         self.uri = uri.replace(f":{self.upstream_port}/", f":{self.listener.getsockname()[1]}/")
         self.links, self.delay, self.watch, self.silent = [], None, None, False

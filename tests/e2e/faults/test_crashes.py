@@ -3,54 +3,19 @@
 import contextlib
 import itertools
 import random
-import shutil
 import signal
 import threading
-import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from faults import model
-from faults.cluster import Cluster, children_of, freeze, has_ended, send
-from faults.doors import Rest, Thrift
+from faults.cluster import children_of, freeze, has_ended, send_signal
+from faults.lake import Lake
 from faults.ledger import Ledger
-from scheduler.rig import write_json
-from support.process import scratch_directory, wait_until
-from support.rest import Api
+from support.process import wait_until
 
 WRITERS = 4
-
-
-class Lake:
-    """A folder that gains a partition and loses one in each round, and the saved crawler that follows it."""
-
-    def __init__(self, server, root):
-        self.server, self.root, self.days = server, root, []
-        self.grow(0)
-        crawler = {"name": "lake", "database": "lake", "targets": [str(root)], "on_delete": "delete"}
-        Api(server.http_url).ok("POST", "/crawlers", crawler)
-
-    def grow(self, day):
-        self.days.append(str(day))
-        for table in ("clicks", "views"):
-            write_json(self.root / f"{table}/p={day}/rows.json", day=day)
-            for old in self.days[:-20]:
-                shutil.rmtree(self.root / f"{table}/p={old}")
-        del self.days[:-20]
-
-    def start_crawl(self):
-        """It is refused while the run that a crash cut short waits for its lease to end."""
-        with Rest(self.server) as door, door.connect() as link:
-            link.request("POST", "/api/v1/crawlers/lake/runs")
-            return link.getresponse().status == 202
-
-    def is_crawled(self):
-        self.start_crawl()
-        with Thrift(self.server) as door:
-            found = [door.call(model.names, path=("lake", table)).answer for table in ("clicks", "views")]
-        return found == [sorted(self.days)] * 2
 
 
 class OwnPostgres:
@@ -71,7 +36,7 @@ class OwnPostgres:
         self.cluster.start()
 
     def kill_both(self, stopped):
-        send([self.server.pid], signal.SIGKILL)
+        send_signal([self.server.pid], signal.SIGKILL)
         self.cluster.kill()
         self.server.kill()
         stopped()
@@ -93,23 +58,27 @@ class PrivatePostgres:
         return pid
 
     def kill_postgres(self, stopped):
-        send(freeze(self._postmaster()), signal.SIGKILL)
+        send_signal(freeze(self._postmaster()), signal.SIGKILL)
         stopped()
 
     def kill_both(self, stopped):
-        send([*freeze(self._postmaster()), self.server.pid], signal.SIGKILL)
+        send_signal([*freeze(self._postmaster()), self.server.pid], signal.SIGKILL)
         self.kill_server(stopped)
 
     def kill_postmaster_and_server(self, stopped):
         """Its other processes are left to notice."""
         postmaster = self._postmaster()
-        send([postmaster, self.server.pid], signal.SIGKILL)
+        send_signal([postmaster, self.server.pid], signal.SIGKILL)
         wait_until(lambda: has_ended(postmaster), "the postmaster to end")
         self.kill_server(stopped)
 
 
-def crash_amid_writes(ledgers, lake, crash, pause):
+def crash_amid_writes(ledgers, lake, crash, chance):
     crashed = threading.Event()
+
+    def let_write(count):
+        goal = sum(ledger.acknowledged for ledger in ledgers) + count
+        wait_until(lambda: sum(each.acknowledged for each in ledgers) >= goal or writers[0].done(), "some writes")
 
     def write(ledger):
         while not crashed.is_set() and ledger.write():
@@ -124,22 +93,22 @@ def crash_amid_writes(ledgers, lake, crash, pause):
                 writer.result()
 
         try:
-            time.sleep(pause)
+            let_write(chance.randint(1, 20))
             lake.start_crawl()
-            time.sleep(pause / 4)
+            let_write(chance.randint(0, 10))
             crash(stopped)
         finally:
             crashed.set()
 
 
 def survive(setup, root, rounds):
-    server, pauses, tally = setup.server, random.Random(rounds), Counter()
+    server, chance, tally = setup.server, random.Random(rounds), Counter()
     lake = Lake(server, root)
     with contextlib.ExitStack() as stack:
         ledgers = [stack.enter_context(Ledger(server, f"w{number}")) for number in range(WRITERS)]
         for number, crash in zip(range(1, rounds + 1), itertools.cycle(setup.crashes)):
             lake.grow(number)
-            crash_amid_writes(ledgers, lake, crash, pauses.uniform(0.03, 0.12))
+            crash_amid_writes(ledgers, lake, crash, chance)
             for ledger in ledgers:
                 wait_until(ledger.audit, f"the server to answer after round {number}, {crash.__name__}")
             tally[crash.__name__] += 1
@@ -156,12 +125,6 @@ def survive(setup, root, rounds):
 
 
 ROUNDS = pytest.mark.parametrize("rounds", [8, pytest.param(500, marks=[pytest.mark.long, pytest.mark.timeout(7200)])])
-
-
-@pytest.fixture
-def cluster():
-    with scratch_directory() as home, Cluster(home) as running:
-        yield running
 
 
 @ROUNDS

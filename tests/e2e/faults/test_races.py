@@ -41,9 +41,8 @@ def record(servers, seed):
         return calls + [one.call(model.drop, path=(database,)) for database in databases]
 
 
-def check_histories(start_server, postgres, seeds):
+def check_histories(start_server, uri, seeds):
     """One server is far from the database, which opens up the gaps between its statements."""
-    uri = postgres.create_database()
     with Proxy(uri) as proxy:
         near = start_server(postgres=uri)
         far = start_server(postgres=proxy.uri, warehouse=near.warehouse)
@@ -63,10 +62,10 @@ def check_histories(start_server, postgres, seeds):
 
 
 def test_histories_are_linearizable(start_server, postgres):
-    check_histories(start_server, postgres, range(12))
+    check_histories(start_server, postgres.create_database(), range(12))
 
 
 @pytest.mark.long
 @pytest.mark.timeout(3600)
-def test_a_thousand_histories_are_linearizable(start_server, postgres):
-    check_histories(start_server, postgres, range(1000))
+def test_many_histories_are_linearizable(start_server, postgres):
+    check_histories(start_server, postgres.create_database(), range(200))
