@@ -1,6 +1,7 @@
 /* The parameters by which a crawl knows its own tables and what it last wrote there. */
 #pragma once
 
+#include "common/clock.h"
 #include "common/model.h"
 
 #define SKEP_MARK_FORMAT "skep.crawler.format"         /* on every table that a crawl made */
@@ -24,5 +25,5 @@ static inline bool skep_table_is_crawled(const SkepTable *table)
 
 static inline void skep_mark_deprecated(SkepParams *parameters)
 {
-    skep_params_set_integer(parameters, SKEP_MARK_DEPRECATED, g_get_real_time() / G_TIME_SPAN_MILLISECOND);
+    skep_params_set_integer(parameters, SKEP_MARK_DEPRECATED, skep_now_ms());
 }

@@ -2,6 +2,8 @@
 
 #include <stdatomic.h>
 
+#include "common/clock.h"
+
 /* Upper bounds in microseconds. One more bucket takes what is slower. */
 static const gint64 bounds[] = {50,    100,    250,    500,    1000,    2500,    5000,    10000,   25000,
                                 50000, 100000, 250000, 500000, 1000000, 2500000, 5000000, 10000000};
@@ -214,7 +216,7 @@ GString *skep_metrics_render(SkepMetrics *metrics)
 void skep_metrics_tick(SkepMetrics *metrics)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&metrics->lock);
-    Tick tick = {.time = g_get_real_time() / G_USEC_PER_SEC};
+    Tick tick = {.time = skep_now()};
     for (unsigned i = 0; i < metrics->meters->len; i++)
         add_reading(&tick.total, metrics->meters->pdata[i]);
     if (metrics->ticks->len > HISTORY_LENGTH)

@@ -3,6 +3,7 @@
 #include <glib-unix.h>
 #include <sys/resource.h>
 
+#include "common/clock.h"
 #include "common/location.h"
 #include "common/log.h"
 #include "common/version.h"
@@ -83,7 +84,7 @@ static SkepServer *server_new(const SkepSettings *settings)
 {
     SkepServer *server = g_new0(SkepServer, 1);
     server->services.settings = settings;
-    server->services.start_time = g_get_real_time() / G_USEC_PER_SEC;
+    server->services.start_time = skep_now();
     server->services.metrics = skep_metrics_new();
     server->loop = g_main_loop_new(NULL, false);
     server->sources = g_ptr_array_new_with_free_func(release_source);

@@ -2,6 +2,7 @@
  * written by hand, under the field ids in idl/, since they hold tables and partitions. */
 #include "thrift/client.h"
 
+#include "common/clock.h"
 #include "hms_databases_types.h"
 #include "hms_partition_names_types.h"
 #include "hms_partition_reads_types.h"
@@ -340,7 +341,7 @@ static void put_spec(GString *out, Pending *pending)
     size_t count_at = begin_structs(out, SKEP_THRIFT_SPEC_PARTITIONS);
     unsigned first = pending->next;
     /* A Java metastore leaves the creation time of these as it is given. */
-    gint64 now = g_get_real_time() / G_USEC_PER_SEC;
+    gint64 now = skep_now();
     do {
         SkepPartition partition = *peek(pending);
         partition.create_time = now;

@@ -1,6 +1,7 @@
 /* Recording events, in the transaction that makes the change. Private to the catalog. */
 #pragma once
 
+#include "common/clock.h"
 #include "server/catalog/sql.h"
 
 typedef struct {
@@ -21,7 +22,7 @@ void skep_event_record(SkepSession *session, const SkepEventRecord *event);
         SKEP_EVENT_ORIGIN_ARGS(session)
 #define SKEP_EVENT_ORIGIN_ARGS(session)                                                                                \
     skep_arg_text(skep_session_actor(session)->name), skep_arg_text(skep_session_actor(session)->via),                 \
-        skep_arg_integer(g_get_real_time() / G_USEC_PER_SEC)
+        skep_arg_integer(skep_now())
 
 /* Notes a change for the audit log, to be written if the transaction commits. skep_event_record() does this itself. */
 void skep_write_audit(SkepSession *session, const char *action, const char *object);

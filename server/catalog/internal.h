@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 
+#include "common/clock.h"
 #include "server/catalog/cache.h"
 #include "server/catalog/watchdog.h"
 
@@ -29,11 +30,6 @@ struct SkepCatalog {
     SkepCache *partition_lists; /* by the table's name */
     SkepCache *table_names;     /* by the database's name */
 };
-
-static inline gint64 skep_now(void)
-{
-    return g_get_real_time() / G_USEC_PER_SEC;
-}
 
 /* The first key of skep's advisory locks. */
 #define SKEP_LOCK_CLASS "1936418160"

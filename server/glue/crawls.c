@@ -1,6 +1,7 @@
 /* A crawler's runs: starting, stopping, history and metrics. */
 #include <string.h>
 
+#include "common/clock.h"
 #include "server/glue/crawlers.h"
 #include "server/scheduler/scheduler.h"
 
@@ -42,7 +43,7 @@ static const char *start_key(const json_t *run)
 static gint64 duration_of(const json_t *run)
 {
     const gint64 finished = skep_json_integer(run, "finished_at");
-    const gint64 end = finished ? finished : g_get_real_time() / G_TIME_SPAN_MILLISECOND;
+    const gint64 end = finished ? finished : skep_now_ms();
     return run ? MAX(end - skep_json_integer(run, start_key(run)), 0) : 0;
 }
 

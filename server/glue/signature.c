@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/aws/sigv4.h"
+#include "common/clock.h"
 
 #define MOST_SKEW_MINUTES 15
 #define MOST_SIGNED_HEADERS 64
@@ -62,7 +63,7 @@ static const char *flaw_of(const Authorization *authorization, const char *time)
         return "the credential's scope must be DATE/REGION/glue/aws4_request, with the date of X-Amz-Date";
 
     g_autoptr(GDateTime) signed_at = g_date_time_new_from_iso8601(time, NULL);
-    if (!signed_at || ABS(g_date_time_to_unix(signed_at) - g_get_real_time() / G_USEC_PER_SEC) > MOST_SKEW_MINUTES * 60)
+    if (!signed_at || ABS(g_date_time_to_unix(signed_at) - skep_now()) > MOST_SKEW_MINUTES * 60)
         return "Signature expired: X-Amz-Date is more than " G_STRINGIFY(
             MOST_SKEW_MINUTES) " minutes from the server's clock";
     return NULL;

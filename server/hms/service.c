@@ -1,6 +1,7 @@
 /* Finds a message's method, runs it, and wraps its result. Everything inside is binary; compact is rewritten here. */
 #include "server/hms/service.h"
 
+#include "common/clock.h"
 #include "common/log.h"
 #include "server/access/withhold.h"
 #include "server/hms/exceptions.h"
@@ -46,7 +47,7 @@ SkepHms *skep_hms_new(SkepCatalog *catalog, SkepMetrics *metrics)
                      .metrics = metrics,
                      .routes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                      .unknown.meter = skep_metrics_meter(metrics, "thrift", "unknown"),
-                     .start_time = g_get_real_time() / G_USEC_PER_SEC};
+                     .start_time = skep_now()};
     for (const SkepHmsArea *const *area = skep_hms_areas; *area; area++)
         for (const SkepHmsMethod *method = (*area)->methods; method->name; method++)
             add_route(hms, method->name, (Route){.method = method});

@@ -1,4 +1,5 @@
 /* What helps to write a crawler before it is saved: /preview, /schedule and /crawl-roots */
+#include "common/clock.h"
 #include "crawler/crawl.h"
 #include "server/catalog/metastore.h"
 #include "server/crawl_roots.h"
@@ -76,8 +77,8 @@ static json_t *explain_schedule(SkepRestCall *call, GError **error)
     if (!schedule)
         return NULL;
     json_t *times = json_array();
-    for (gint64 time = skep_schedule_next(schedule, g_get_real_time() / G_TIME_SPAN_MILLISECOND);
-         time && json_array_size(times) < NEXT_RUNS; time = skep_schedule_next(schedule, time))
+    for (gint64 time = skep_schedule_next(schedule, skep_now_ms()); time && json_array_size(times) < NEXT_RUNS;
+         time = skep_schedule_next(schedule, time))
         json_array_append_new(times, json_integer(time));
     g_autofree char *words = skep_schedule_describe(schedule);
     return json_pack("{s:s, s:o}", "schedule_text", words, "next_runs", times);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "common/aws/web.h"
+#include "common/clock.h"
 #include "common/suggest.h"
 #include "crawler/formats/classifier.h"
 #include "server/catalog/crawlers.h"
@@ -205,7 +206,7 @@ static json_t *save_crawler(SkepScheduler *scheduler, const SkepActor *actor, co
         return skep_fail_null(error, SKEP_ERROR_INVALID_INPUT, "database: say which database the tables are for");
     g_autoptr(SkepSchedule) schedule = schedule_of(stored);
     if (schedule && !json_is_true(json_object_get(stored, "paused")))
-        change.next_run_at = skep_schedule_next(schedule, g_get_real_time() / G_TIME_SPAN_MILLISECOND);
+        change.next_run_at = skep_schedule_next(schedule, skep_now_ms());
     change.kind = SKEP_SAVED_CRAWLER;
     change.definition = stored;
     json_t *saved = skep_saved_write(scheduler->catalog, actor, &change, error);
