@@ -86,7 +86,7 @@ static void add_property(GString *text, const char *prefix, const char *key, con
 
 static bool needs_credentials(const SkepSettings *settings)
 {
-    return skep_port_thrift_trust(settings, skep_listener_names_loopback(settings, "thrift")) == SKEP_HMS_TRUST_NOBODY;
+    return skep_port_thrift_trust(settings, skep_listener_names_loopback(settings, "thrift")) == SKEP_TRUST_NOBODY;
 }
 
 static void secure_spark(GString *text, const SkepSettings *settings)

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <libpq-fe.h>
 #include <pwd.h>
 #include <signal.h>
 #include <stdio.h>
@@ -13,6 +12,7 @@
 #include <unistd.h>
 
 #include "common/log.h"
+#include "server/catalog/postgres_facts.h"
 #include "server/postgres_process.h"
 
 #define CLUSTER "postgres"
@@ -318,7 +318,7 @@ static bool launch(SkepPrivatePostgres *postgres, GError **error)
         return false;
     /* No deadline: recovery after a crash takes as long as it takes. */
     for (; !has_exited(postgres); g_usleep(POLL_MICROSECONDS))
-        if (PQping(postgres->address) == PQPING_OK)
+        if (skep_postgres_is_ready(postgres->address))
             return true;
     return fail_with_log(postgres, "did not start", error);
 }
@@ -354,7 +354,7 @@ SkepPrivatePostgres *skep_private_postgres_visit(const SkepSettings *settings, G
         }
         /* The other skep may still be starting, or already stopping. */
         g_autoptr(SkepPrivatePostgres) shared = private_postgres_new(settings);
-        if (open_cluster(shared, NULL) && PQping(shared->address) == PQPING_OK)
+        if (open_cluster(shared, NULL) && skep_postgres_is_ready(shared->address))
             return g_steal_pointer(&shared);
     }
 }

@@ -147,8 +147,8 @@ static void add_doors(SkepServer *server)
     server->http = skep_http_new(&server->services);
     skep_monitoring_add(server->http, &server->services);
     skep_thrift_over_http_add(server->http, server->hms);
-    server->rest = skep_rest_new(server->http);
-    server->intake = skep_intake_new(&server->services, server->rest);
+    server->intake = skep_intake_new(&server->services);
+    server->rest = skep_rest_new(server->http, server->intake);
     skep_console_add(server->http);
     server->glue = skep_glue_new(server->http, &server->services);
 }

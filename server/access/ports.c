@@ -36,13 +36,13 @@ bool skep_port_load_tls(const SkepSettings *settings, const char *port, SkepTls 
     return *out_tls || !wanted;
 }
 
-SkepHmsTrust skep_port_thrift_trust(const SkepSettings *settings, bool on_loopback)
+SkepTrust skep_port_thrift_trust(const SkepSettings *settings, bool on_loopback)
 {
     if (thrift_auth_is(settings, "none"))
-        return SKEP_HMS_TRUST_ALL;
+        return SKEP_TRUST_ALL;
     bool is_local =
         thrift_auth_is(settings, "auto") && !skep_settings_text(settings, "thrift-client-ca") && on_loopback;
-    return is_local ? SKEP_HMS_TRUST_LOCAL : SKEP_HMS_TRUST_NOBODY;
+    return is_local ? SKEP_TRUST_LOCAL : SKEP_TRUST_NOBODY;
 }
 
 /* A warning only, since container platforms mount secrets so. */

@@ -1,6 +1,6 @@
 #include "server/access/withhold.h"
 
-#include "server/rest/secrets.h"
+#include "server/access/secrets.h"
 
 typedef enum {
     HARMLESS = 1,

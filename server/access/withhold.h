@@ -1,5 +1,5 @@
 /* Keeps the secrets in parameters from read-only callers of Thrift and Glue. Engines act on what they read there, so
- * the rule is narrower than that of server/rest/secrets.h, and it goes by the key, so that filters can follow it. */
+ * the rule is narrower than that of server/access/secrets.h, and it goes by the key, so that filters can follow it. */
 #pragma once
 
 #include "common/json.h"

@@ -44,3 +44,8 @@ void skep_postgres_facts_free(SkepPostgresFacts *facts)
     g_strfreev(facts->unsafe);
     g_free(facts);
 }
+
+bool skep_postgres_is_ready(const char *postgres)
+{
+    return PQping(postgres) == PQPING_OK;
+}

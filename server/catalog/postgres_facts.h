@@ -22,3 +22,6 @@ typedef struct {
 SkepPostgresFacts *skep_postgres_facts_read(const char *postgres, GError **error);
 void skep_postgres_facts_free(SkepPostgresFacts *facts);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SkepPostgresFacts, skep_postgres_facts_free)
+
+/* Whether the server takes connections. It logs in to nothing. */
+bool skep_postgres_is_ready(const char *postgres);

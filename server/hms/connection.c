@@ -305,7 +305,7 @@ bool skep_hms_connection_is_stranger(const SkepHmsConnection *connection)
 {
     const SkepHmsLogin *login = &connection->login;
     return connection->phase == SECURING || login->lacks_tls ||
-           (connection->port->policy.trust == SKEP_HMS_TRUST_NOBODY && !login->token && !login->certificate);
+           (connection->port->policy.trust == SKEP_TRUST_NOBODY && !login->token && !login->certificate);
 }
 
 static SkepHmsWait serve_calls(SkepHmsConnection *connection)

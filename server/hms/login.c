@@ -12,9 +12,9 @@ void skep_hms_login_clear(SkepHmsLogin *login)
 
 static bool admit_unnamed(SkepHmsLogin *login, const SkepHmsPolicy *policy, int socket, GError **error)
 {
-    if (policy->trust == SKEP_HMS_TRUST_ALL)
+    if (policy->trust == SKEP_TRUST_ALL)
         return true;
-    if (policy->trust == SKEP_HMS_TRUST_LOCAL) {
+    if (policy->trust == SKEP_TRUST_LOCAL) {
         if (!skep_gate_is_closed(policy->gate) || login->is_own_user)
             return true;
         /* That user can make a token at will. */

@@ -1,21 +1,13 @@
 /* Who may call on the Thrift port. docs/security.md gives these rules in prose. */
 #pragma once
 
-#include "common/tls.h"
-#include "server/access/gate.h"
+#include "server/access/ports.h"
 #include "server/hms/service.h"
-
-/* Whom the port serves without credentials. */
-typedef enum {
-    SKEP_HMS_TRUST_NOBODY,
-    SKEP_HMS_TRUST_LOCAL, /* anyone until a token or key is made, and after that the server's own user */
-    SKEP_HMS_TRUST_ALL,
-} SkepHmsTrust;
 
 typedef struct {
     SkepGate *gate;
     SkepTls *tls; /* NULL for plain Thrift */
-    SkepHmsTrust trust;
+    SkepTrust trust;
 } SkepHmsPolicy;
 
 /* What a connection has shown. It starts zeroed. */

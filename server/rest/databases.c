@@ -1,10 +1,10 @@
 /* /catalogs and /databases */
 #include "server/catalog/databases.h"
 #include "common/model_json.h"
+#include "server/access/secrets.h"
 #include "server/catalog/catalogs.h"
 #include "server/rest/operations.h"
 #include "server/rest/resource.h"
-#include "server/rest/secrets.h"
 #include "server/rest/shapes.h"
 
 static json_t *list_catalogs(SkepRestCall *call, GError **error)

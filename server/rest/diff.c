@@ -1,6 +1,6 @@
 #include "server/rest/diff.h"
 
-#include "server/rest/secrets.h"
+#include "server/access/secrets.h"
 #include "server/rest/shapes.h"
 
 /* One side of a comparison: a value, and the same value as it may be shown. Both are NULL if it is absent. */

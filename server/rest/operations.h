@@ -19,6 +19,9 @@ extern const SkepOperation skep_preview_operations[];
 /* Their `data` is a gint, which counts the exports under way. */
 extern const SkepOperation skep_backup_operations[];
 
+/* Their `data` is the SkepIntake. */
+extern const SkepOperation skep_s3_event_operations[];
+
 void skep_rest_add_crawlers(SkepRest *rest);
 
 /* The argument `contains` as a regular expression; NULL if it is absent. */

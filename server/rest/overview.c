@@ -1,10 +1,10 @@
 /* The API's description, the caller, and the server at a glance. */
 #include "common/location.h"
 #include "common/version.h"
+#include "server/access/secrets.h"
 #include "server/catalog/totals.h"
 #include "server/engines.h"
 #include "server/rest/operations.h"
-#include "server/rest/secrets.h"
 
 static json_t *get_open_api(SkepRestCall *call, GError **error G_GNUC_UNUSED)
 {

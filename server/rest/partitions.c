@@ -2,11 +2,11 @@
 #include "server/catalog/partitions.h"
 #include "common/model_json.h"
 #include "common/partition_name.h"
+#include "server/access/secrets.h"
 #include "server/catalog/filter.h"
 #include "server/catalog/totals.h"
 #include "server/rest/operations.h"
 #include "server/rest/resource.h"
-#include "server/rest/secrets.h"
 #include "server/rest/shapes.h"
 
 /* A partition can be described only beside its table. */

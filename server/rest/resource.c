@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "common/json.h"
+#include "server/access/secrets.h"
 #include "server/rest/schema.h"
-#include "server/rest/secrets.h"
 
 enum {
     /* Each lost race means that another writer won, so this is about how many may write one object at a time. */

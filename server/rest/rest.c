@@ -262,7 +262,7 @@ static json_t *load_document(void)
     return document;
 }
 
-SkepRest *skep_rest_new(SkepHttp *http)
+SkepRest *skep_rest_new(SkepHttp *http, SkepIntake *intake)
 {
     static const SkepOperation *const tables[] = {
         skep_overview_operations, skep_database_operations,  skep_table_operations,
@@ -277,6 +277,7 @@ SkepRest *skep_rest_new(SkepHttp *http)
     skep_rest_add_crawlers(rest);
     skep_rest_add(rest, skep_preview_operations, &rest->previews);
     skep_rest_add(rest, skep_backup_operations, &rest->exports);
+    skep_rest_add(rest, skep_s3_event_operations, intake);
     return rest;
 }
 

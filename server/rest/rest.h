@@ -7,6 +7,7 @@
 #pragma once
 
 #include "server/http/http.h"
+#include "server/scheduler/events/intake.h"
 
 typedef struct SkepRest SkepRest;
 
@@ -31,7 +32,7 @@ typedef struct {
 } SkepOperation;
 
 /* Mounts the catalog's operations. Free it after the HTTP server has stopped. */
-SkepRest *skep_rest_new(SkepHttp *http);
+SkepRest *skep_rest_new(SkepHttp *http, SkepIntake *intake);
 void skep_rest_free(SkepRest *rest);
 
 /* `operations` ends with a NULL id. Of two paths that fit a request, the one added first wins. */

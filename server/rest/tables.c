@@ -5,9 +5,9 @@
 #include "common/location.h"
 #include "common/model_json.h"
 #include "common/partition_name.h"
+#include "server/access/secrets.h"
 #include "server/catalog/databases.h"
 #include "server/rest/operations.h"
-#include "server/rest/secrets.h"
 #include "server/rest/shapes.h"
 
 enum {

@@ -1,8 +1,8 @@
 /* .../tables/{table}/versions */
+#include "server/access/secrets.h"
 #include "server/catalog/totals.h"
 #include "server/rest/diff.h"
 #include "server/rest/operations.h"
-#include "server/rest/secrets.h"
 #include "server/rest/shapes.h"
 #include "server/rest/tables.h"
 

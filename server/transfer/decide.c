@@ -1,6 +1,6 @@
 /* What should become of each object, from the source's record, the target's, and the mark that says what both were
  * when they last agreed. */
-#include "server/rest/secrets.h"
+#include "server/access/secrets.h"
 #include "server/transfer/batch.h"
 #include "server/transfer/compare.h"
 

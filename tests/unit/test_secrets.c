@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "server/rest/secrets.h"
+#include "server/access/secrets.h"
 #include "tests/unit/unit.h"
 
 static void test_what_is_masked(void)

@@ -29,14 +29,12 @@ struct SkepIntake {
     gint64 complained_us;
 };
 
-static json_t *receive_notification(SkepRestCall *call, GError **error)
+json_t *skep_intake_receive(SkepIntake *intake, const json_t *notification, GError **error)
 {
-    const SkepIntake *intake = call->data;
     g_autoptr(SkepChanges) changes = skep_changes_new();
-    if (!skep_notification_read(call->body, changes, error))
+    if (!skep_notification_read(notification, changes, error))
         return NULL;
-    json_t *crawlers = skep_router_deliver(intake->router, NULL, changes, error);
-    return crawlers ? json_pack("{s:o}", "crawlers", crawlers) : NULL;
+    return skep_router_deliver(intake->router, NULL, changes, error);
 }
 
 static void free_reader(gpointer reader)
@@ -44,9 +42,8 @@ static void free_reader(gpointer reader)
     skep_queue_reader_free(reader);
 }
 
-SkepIntake *skep_intake_new(const SkepServices *services, SkepRest *rest)
+SkepIntake *skep_intake_new(const SkepServices *services)
 {
-    static const SkepOperation operations[] = {{"receiveS3Events", receive_notification}, {NULL, NULL}};
     SkepIntake *intake = g_new(SkepIntake, 1);
     *intake = (SkepIntake){
         .services = services,
@@ -55,7 +52,6 @@ SkepIntake *skep_intake_new(const SkepServices *services, SkepRest *rest)
         .readers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_reader),
         .waiting = skep_changes_new(),
     };
-    skep_rest_add(rest, operations, intake);
     return intake;
 }
 

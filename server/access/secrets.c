@@ -1,4 +1,4 @@
-#include "server/rest/secrets.h"
+#include "server/access/secrets.h"
 
 #include <string.h>
 
