@@ -1,7 +1,20 @@
-/* The catalog's operations, one table a file. Private to server/rest. */
+/* The operations, one table a file. Private to server/rest. */
 #pragma once
 
-#include "server/rest/rest.h"
+#include "server/rest/call.h"
+
+typedef struct SkepRest SkepRest;
+
+typedef struct {
+    const char *id; /* its operationId */
+
+    /* Returns the reply's body, which is sent with the operation's first status. For 204, or after replying
+     * with something other than JSON, return json_null(). */
+    json_t *(*handle)(SkepRestCall *call, GError **error);
+} SkepOperation;
+
+/* `operations` ends with a NULL id. Of two paths that fit a request, the one added first wins. */
+void skep_rest_add(SkepRest *rest, const SkepOperation *operations, gpointer data);
 
 extern const SkepOperation skep_overview_operations[];
 extern const SkepOperation skep_database_operations[];
@@ -23,9 +36,3 @@ extern const SkepOperation skep_backup_operations[];
 extern const SkepOperation skep_s3_event_operations[];
 
 void skep_rest_add_crawlers(SkepRest *rest);
-
-/* The argument `contains` as a regular expression; NULL if it is absent. */
-char *skep_rest_name_regex(const SkepRestCall *call);
-
-/* Who drops. REST leaves files alone, unless the argument `delete_data` asks it to do as a metastore does. */
-SkepActor skep_rest_dropper(const SkepRestCall *call);

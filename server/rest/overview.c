@@ -8,7 +8,7 @@
 
 static json_t *get_open_api(SkepRestCall *call, GError **error G_GNUC_UNUSED)
 {
-    return json_incref((json_t *)skep_rest_document(call->rest));
+    return json_incref((json_t *)call->document);
 }
 
 static json_t *get_session(SkepRestCall *call, GError **error G_GNUC_UNUSED)

@@ -97,9 +97,8 @@ static json_t *apply_edit(SkepRestCall *call, const SkepResource *kind, gconstpo
         g_autoptr(json_t) patch = wanted;
         wanted = skep_secrets_mask(json_deep_copy(current));
         json_object_update_recursive(wanted, patch);
-        const json_t *document = skep_rest_document(call->rest);
-        const json_t *schemas = json_object_get(json_object_get(document, "components"), "schemas");
-        if (!skep_schema_check(document, json_object_get(schemas, kind->schema), wanted, "the body", error))
+        const json_t *schemas = json_object_get(json_object_get(call->document, "components"), "schemas");
+        if (!skep_schema_check(call->document, json_object_get(schemas, kind->schema), wanted, "the body", error))
             return NULL;
     }
     if (!skep_secrets_restore(wanted, current, error))

@@ -1,7 +1,7 @@
 /* Reading and editing one object, with ETags, If-Match, merge patches and masked secrets, for any kind of object. */
 #pragma once
 
-#include "server/rest/rest.h"
+#include "server/rest/call.h"
 
 typedef struct {
     const char *schema; /* its name in openapi.json */
