@@ -1,5 +1,5 @@
 /* One Glue call, as its handler sees it. To add an operation: a handler, a row in its area's table, and its request
- * in shapes.json. */
+ * in shapes.json. To add an area, list it in areas.c. */
 #pragma once
 
 #include "server/services.h"
@@ -10,7 +10,7 @@
 typedef struct {
     const SkepServices *services;
     SkepCatalog *catalog;
-    gpointer data; /* the area's own */
+    const json_t *shapes; /* see shapes.h */
     SkepActor actor;
     const json_t *input; /* already held to its shape */
 
@@ -37,16 +37,8 @@ typedef struct {
     bool (*handle)(SkepGlueCall *call, GError **error);
 } SkepGlueOperation;
 
-extern const SkepGlueOperation skep_glue_database_operations[];
-extern const SkepGlueOperation skep_glue_table_operations[];
-extern const SkepGlueOperation skep_glue_version_operations[];
-extern const SkepGlueOperation skep_glue_search_operations[];
-extern const SkepGlueOperation skep_glue_index_operations[];
-extern const SkepGlueOperation skep_glue_partition_read_operations[];
-extern const SkepGlueOperation skep_glue_partition_write_operations[];
-extern const SkepGlueOperation skep_glue_statistics_operations[];
-extern const SkepGlueOperation skep_glue_function_operations[];
-extern const SkepGlueOperation skep_glue_tag_operations[];
+/* The tables of all areas. Ends with NULL. */
+extern const SkepGlueOperation *const skep_glue_areas[];
 
 /* NULL, for the default catalog, if the id is absent or an account number. */
 const char *skep_glue_catalog_name(const char *id);

@@ -210,7 +210,7 @@ static void remember(json_t *crawler, json_t *settings)
 
 bool skep_glue_crawler_configure(const SkepGlueCall *call, json_t *crawler, GError **error)
 {
-    if (!check_unsupported(call, error) || !skep_glue_configuration_check(call->data, call->input, error))
+    if (!check_unsupported(call, error) || !skep_glue_configuration_check(call->shapes, call->input, error))
         return false;
     const bool is_new = !json_object_get(crawler, "version");
     g_autoptr(json_t) before = is_new ? default_settings(call->input) : skep_glue_crawler_settings(crawler);

@@ -13,7 +13,7 @@
 json_t *skep_glue_crawler_settings(const json_t *crawler);
 
 /* Makes the changes in `call->input` to a crawler as read, or to one that has only its name. Checks the result, local
- * roots included, and saves nothing. `call->data` must be the shapes. */
+ * roots included, and saves nothing. */
 bool skep_glue_crawler_configure(const SkepGlueCall *call, json_t *crawler, GError **error);
 
 /* The part that says where to crawl: Targets and RecrawlPolicy. */

@@ -3,11 +3,6 @@
 
 #include "server/glue/call.h"
 
-/* The handlers of the first want the shapes as their data. */
-extern const SkepGlueOperation skep_glue_crawler_operations[];
-extern const SkepGlueOperation skep_glue_crawl_operations[];
-extern const SkepGlueOperation skep_glue_classifier_operations[];
-
 typedef bool (*SkepGlueCrawlerEdit)(SkepGlueCall *call, json_t *crawler, GError **error);
 
 /* Reads the crawler, lets `edit` change it and saves it, starting over if somebody else was quicker. */

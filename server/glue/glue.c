@@ -4,7 +4,6 @@
 
 #include "common/log.h"
 #include "server/access/withhold.h"
-#include "server/glue/crawlers.h"
 #include "server/glue/shapes.h"
 #include "server/glue/signature.h"
 
@@ -13,7 +12,6 @@
 
 typedef struct {
     const SkepGlueOperation *operation;
-    gpointer data;
     SkepMeter *meter;
 } Entry;
 
@@ -85,7 +83,7 @@ static bool run(const SkepGlue *glue, const Entry *entry, SkepRequest *request, 
         return fail_as(call, skep_error_is(*error, SKEP_ERROR_INVALID_INPUT) ? "ValidationException" : NULL);
 
     call->input = input;
-    call->data = entry->data;
+    call->shapes = glue->shapes;
     call->name = (SkepName){skep_glue_catalog_name(skep_json_text(input, "CatalogId")),
                             skep_json_text(input, "DatabaseName"), skep_json_text(input, "TableName")};
     return entry->operation->handle(call, error);
@@ -128,12 +126,12 @@ static bool handle(SkepRequest *request, G_GNUC_UNUSED GError **unused)
     return true;
 }
 
-void skep_glue_add(SkepGlue *glue, const SkepGlueOperation *operations, gpointer data)
+static void add_operations(SkepGlue *glue, const SkepGlueOperation *operations)
 {
     for (const SkepGlueOperation *operation = operations; operation->name; operation++) {
         g_assert(json_object_get(glue->shapes, operation->name));
         Entry *entry = g_new(Entry, 1);
-        *entry = (Entry){operation, data, skep_metrics_meter(glue->services->metrics, "glue", operation->name)};
+        *entry = (Entry){operation, skep_metrics_meter(glue->services->metrics, "glue", operation->name)};
         g_hash_table_insert(glue->entries, (char *)operation->name, entry);
     }
 }
@@ -143,18 +141,11 @@ SkepGlue *skep_glue_new(SkepHttp *http, const SkepServices *services)
     static const SkepDoor door = {.name = "glue", .reply_error = reply_error};
     static const SkepRoute route = {
         .method = "POST", .path = "/", .access = SKEP_ACCESS_OWN, .handle = handle, .accepts = MEDIA_TYPE};
-    static const SkepGlueOperation *const areas[] = {
-        skep_glue_database_operations, skep_glue_table_operations,          skep_glue_version_operations,
-        skep_glue_search_operations,   skep_glue_partition_read_operations, skep_glue_partition_write_operations,
-        skep_glue_index_operations,    skep_glue_statistics_operations,     skep_glue_function_operations,
-        skep_glue_tag_operations,      skep_glue_crawl_operations,          skep_glue_classifier_operations,
-    };
 
     SkepGlue *glue = g_new(SkepGlue, 1);
     *glue = (SkepGlue){services, skep_glue_shapes_load(), g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
-    for (size_t i = 0; i < G_N_ELEMENTS(areas); i++)
-        skep_glue_add(glue, areas[i], NULL);
-    skep_glue_add(glue, skep_glue_crawler_operations, glue->shapes);
+    for (const SkepGlueOperation *const *area = skep_glue_areas; *area; area++)
+        add_operations(glue, *area);
     skep_http_add(http, &door, &route, 1, glue);
     return glue;
 }
