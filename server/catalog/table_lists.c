@@ -1,5 +1,6 @@
 /* Finding tables: by name, by query and in the history. */
 #include "common/location.h"
+#include "server/catalog/databases.h"
 #include "server/catalog/event_store.h"
 #include "server/catalog/files.h"
 #include "server/catalog/filter_sql.h"
@@ -101,11 +102,22 @@ SkepNames *skep_table_names(SkepCatalog *catalog, const SkepTableQuery *query, G
     return rows ? skep_packed_to_names(skep_rows_packed(rows, 0, 0)) : NULL;
 }
 
-SkepTables *skep_tables_list(SkepCatalog *catalog, const SkepTableQuery *query, GError **error)
+static SkepTables *load_selected(SkepCatalog *catalog, const SkepTableQuery *query, GError **error)
 {
     g_autoptr(SkepSession) session = skep_snapshot_begin(catalog, error);
     g_autoptr(SkepRows) keys = select_tables(session, "SELECT id, version", query, "", error);
     return keys ? skep_tables_load(session, keys, error) : NULL;
+}
+
+SkepTables *skep_tables_list(SkepCatalog *catalog, const SkepTableQuery *query, GError **error)
+{
+    g_autoptr(SkepTables) tables = load_selected(catalog, query, error);
+    if (!tables || tables->len || !query->needs_database)
+        return g_steal_pointer(&tables);
+    /* In this order: a database that is dropped in between must not be shown as empty. */
+    g_autoptr(SkepDatabase) database =
+        skep_database_get(catalog, &(SkepName){query->catalog, query->database, NULL}, error);
+    return database ? g_steal_pointer(&tables) : NULL;
 }
 
 bool skep_tables_summarise(SkepCatalog *catalog, const SkepTableQuery *query, SkepTableSummaryFunc visit, gpointer data,

@@ -21,6 +21,7 @@ typedef struct {
     char *const *around;      /* locations: tables that lie at, above or below one of them */
     const SkepFilter *filter; /* over Hive's hive_filter_field_* keys */
     SkepPage page;
+    bool needs_database; /* skep_tables_list() then fails with NOT_FOUND if `database` is missing */
 } SkepTableQuery;
 
 /* All three are sorted by database, then name. The names may be shared, and must not be changed. */

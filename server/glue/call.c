@@ -106,16 +106,6 @@ char *skep_glue_pattern_to_regex(const char *pattern)
     return g_string_free(g_string_append(regex, ")$"), FALSE);
 }
 
-#define MOST_ATTEMPTS 100
-
-bool skep_glue_try_again(int attempt, GError **error)
-{
-    if (attempt == MOST_ATTEMPTS || !skep_error_is(*error, SKEP_ERROR_CONFLICT))
-        return false;
-    g_clear_error(error);
-    return true;
-}
-
 const char *skep_glue_word_to_skep(const SkepGlueWord *words, const char *glue)
 {
     while (words->glue && g_strcmp0(words->glue, glue) != 0)

@@ -72,9 +72,6 @@ void skep_glue_page_continue(SkepGlueCall *call, const char *last);
 /* A name pattern as an anchored regular expression. Clients send both `.*x` and `*x`. NULL for none. */
 char *skep_glue_pattern_to_regex(const char *pattern);
 
-/* After a failed conditional write, counted from 1: whether it only lost a race, in which case the error is cleared. */
-bool skep_glue_try_again(int attempt, GError **error);
-
 /* One choice as Glue and skep spell it. Tables of these end with an empty row. */
 typedef struct {
     const char *glue;

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "server/catalog/conflict.h"
 #include "server/glue/crawler_settings.h"
 #include "server/glue/crawlers.h"
 #include "server/scheduler/scheduler.h"
@@ -191,7 +192,7 @@ static bool update_classifier(SkepGlueCall *call, GError **error)
         configure(classifier, kind, given);
         g_autoptr(json_t) saved = skep_saved_classifier_update(
             call->services->scheduler, &call->actor, name, classifier, skep_json_integer(classifier, "version"), error);
-        if (saved || !skep_glue_try_again(attempt, error))
+        if (saved || !skep_conflict_try_again(attempt, error))
             return saved || fail_in_glue_words(kind, error);
     }
 }

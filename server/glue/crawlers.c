@@ -1,5 +1,6 @@
 #include "server/glue/crawlers.h"
 
+#include "server/catalog/conflict.h"
 #include "server/glue/crawler_settings.h"
 #include "server/glue/tags.h"
 #include "server/scheduler/scheduler.h"
@@ -139,7 +140,7 @@ bool skep_glue_crawler_edit(SkepGlueCall *call, const char *name, SkepGlueCrawle
             return false;
         g_autoptr(json_t) saved =
             skep_crawler_update(scheduler, &call->actor, name, crawler, skep_json_integer(crawler, "version"), error);
-        if (saved || !skep_glue_try_again(attempt, error))
+        if (saved || !skep_conflict_try_again(attempt, error))
             return saved != NULL;
     }
 }

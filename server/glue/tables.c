@@ -1,9 +1,8 @@
 #include "server/glue/tables.h"
 
+#include "server/catalog/conflict.h"
 #include "server/catalog/databases.h"
 #include "server/glue/table_json.h"
-
-#define MOST_ATTEMPTS 100
 
 static SkepName named(const SkepGlueCall *call)
 {
@@ -46,22 +45,19 @@ static bool get_table(SkepGlueCall *call, GError **error)
     return true;
 }
 
-static bool check_database(const SkepGlueCall *call, GError **error)
-{
-    g_autoptr(SkepDatabase) database = skep_database_get(call->catalog, &call->name, error);
-    return database != NULL;
-}
-
 static bool get_tables(SkepGlueCall *call, GError **error)
 {
     g_auto(SkepGluePage) page = {0};
     if (!skep_glue_page_read(call, 100, &page, error))
         return false;
     g_autofree char *regex = skep_glue_pattern_to_regex(skep_json_text(call->input, "Expression"));
-    const SkepTableQuery query = {
-        .catalog = call->name.catalog, .database = call->name.database, .regex = regex, .page = page.query};
+    const SkepTableQuery query = {.catalog = call->name.catalog,
+                                  .database = call->name.database,
+                                  .regex = regex,
+                                  .page = page.query,
+                                  .needs_database = true};
     g_autoptr(SkepTables) tables = skep_tables_list(call->catalog, &query, error);
-    if (!tables || (tables->len == 0 && !check_database(call, error)))
+    if (!tables)
         return false;
 
     skep_glue_reply_tables(call, tables, 0, page.size);
@@ -94,14 +90,9 @@ bool skep_glue_table_edit(SkepGlueCall *call, const SkepName *name, SkepGlueEdit
             return false;
 
         const SkepTableAlter how = {.skip_archive = skip_archive, .expected = stored};
-        g_autoptr(GError) failure = NULL;
-        g_autoptr(SkepTable) written = skep_table_alter(call->catalog, &call->actor, name, table, &how, &failure);
-        if (written)
-            return true;
-        if (attempt == MOST_ATTEMPTS || !skep_error_is(failure, SKEP_ERROR_CONFLICT)) {
-            g_propagate_error(error, g_steal_pointer(&failure));
-            return false;
-        }
+        g_autoptr(SkepTable) written = skep_table_alter(call->catalog, &call->actor, name, table, &how, error);
+        if (written || !skep_conflict_try_again(attempt, error))
+            return written != NULL;
     }
 }
 
@@ -132,7 +123,8 @@ static bool delete_table(SkepGlueCall *call, GError **error)
 
 static bool batch_delete_table(SkepGlueCall *call, GError **error)
 {
-    if (!check_database(call, error))
+    g_autoptr(SkepDatabase) database = skep_database_get(call->catalog, &call->name, error);
+    if (!database)
         return false;
     skep_glue_output_add(call, "Errors", NULL);
     size_t i;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/model_json.h"
+#include "server/catalog/conflict.h"
 #include "server/catalog/databases.h"
 #include "server/glue/crawlers.h"
 #include "server/glue/tables.h"
@@ -57,7 +58,7 @@ static bool retag_database(SkepGlueCall *call, const char *name, GError **error)
         const SkepDatabaseAlter how = {.expected = stored};
         if (skep_database_alter(call->catalog, &call->actor, &place, database, &how, error))
             return true;
-        if (!skep_glue_try_again(attempt, error))
+        if (!skep_conflict_try_again(attempt, error))
             return false;
     }
 }

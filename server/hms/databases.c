@@ -95,12 +95,8 @@ static bool drop_database_req(SkepHmsCall *call, HmsRpcDropDatabaseReqArgs *args
         return false;
     SkepName name = skep_hms_name(call, request->catalogName, request->name, NULL);
     SkepDatabaseDrop how = {.cascade = request->cascade, .delete_data = request->deleteData};
-    g_autoptr(GError) cause = NULL;
-    if (skep_database_drop(call->catalog, &call->actor, &name, &how, &cause) ||
-        (request->ignoreUnknownDb && skep_error_is(cause, SKEP_ERROR_NOT_FOUND)))
-        return skep_hms_reply_finished(call);
-    g_propagate_error(error, g_steal_pointer(&cause));
-    return false;
+    bool dropped = skep_database_drop(call->catalog, &call->actor, &name, &how, error);
+    return (dropped || (request->ignoreUnknownDb && skep_hms_forgive_missing(error))) && skep_hms_reply_finished(call);
 }
 
 const SkepHmsArea skep_hms_databases = {

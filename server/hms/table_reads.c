@@ -1,6 +1,5 @@
 #include "hms_table_reads_types.h"
 #include "server/access/withhold.h"
-#include "server/catalog/databases.h"
 #include "server/catalog/filter.h"
 #include "server/catalog/tables.h"
 #include "server/hms/call.h"
@@ -57,18 +56,15 @@ static void field_tables(SkepHmsCall *call, int id, const SkepTables *tables, Sk
         put_table(call, tables->pdata[i], projection);
 }
 
-static bool field_selected_tables(SkepHmsCall *call, int id, const SkepTableQuery *query, SkepProjection *projection,
+static bool field_selected_tables(SkepHmsCall *call, int id, SkepTableQuery query, SkepProjection *projection,
                                   GError **error)
 {
-    if (!query->names && !query->regex)
+    if (!query.names && !query.regex)
         return skep_fail(error, SKEP_ERROR_INVALID_OPERATION, "the request gives neither table names nor a pattern");
-    g_autoptr(SkepTables) tables = skep_tables_list(call->catalog, query, error);
-    if (!tables)
-        return false;
     /* Unlike the lists of names, these methods tell an empty database from a missing one. */
-    SkepName name = {.catalog = query->catalog, .database = query->database};
-    g_autoptr(SkepDatabase) database = tables->len ? NULL : skep_database_get(call->catalog, &name, error);
-    if (!tables->len && !database)
+    query.needs_database = true;
+    g_autoptr(SkepTables) tables = skep_tables_list(call->catalog, &query, error);
+    if (!tables)
         return false;
     field_tables(call, id, tables, projection);
     return true;
@@ -78,7 +74,7 @@ static bool get_table_objects_by_name(SkepHmsCall *call, HmsRpcGetTableObjectsBy
 {
     SkepTableQuery query = matching(call, NULL, args->dbname, NULL);
     query.names = args->__isset_tbl_names ? args->tbl_names : NULL;
-    return field_selected_tables(call, SKEP_HMS_RESULT, &query, NULL, error);
+    return field_selected_tables(call, SKEP_HMS_RESULT, query, NULL, error);
 }
 
 static bool get_table_objects_by_name_req(SkepHmsCall *call, HmsRpcGetTableObjectsByNameReqArgs *args, GError **error)
@@ -94,7 +90,7 @@ static bool get_table_objects_by_name_req(SkepHmsCall *call, HmsRpcGetTableObjec
     SkepProjectionSpec spec = skep_projection_spec(request->projectionSpec);
     skep_hms_begin_struct(call);
     return skep_projection_new(SKEP_PROJECT_TABLE, &spec, &projection, error) &&
-           field_selected_tables(call, RESPONSE, &query, projection, error) && skep_hms_end_struct(call);
+           field_selected_tables(call, RESPONSE, query, projection, error) && skep_hms_end_struct(call);
 }
 
 static SkepNames *one_name(const char *name)

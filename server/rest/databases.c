@@ -57,9 +57,6 @@ static SkepDatabase *read_database(const SkepRestCall *call, json_t *json, GErro
 static gpointer replace(SkepRestCall *call, gconstpointer object, json_t *json, GError **error)
 {
     const SkepDatabase *stored = object;
-    g_autofree char *name = g_utf8_strdown(skep_json_text(json, "name"), -1);
-    if (!g_str_equal(name, stored->name))
-        return skep_fail_null(error, SKEP_ERROR_INVALID_INPUT, "a database cannot be renamed");
     g_autoptr(SkepDatabase) database = read_database(call, json, error);
     SkepDatabaseAlter how = {.expected = stored};
     if (!database || !skep_database_alter(call->catalog, call->actor, &call->name, database, &how, error))

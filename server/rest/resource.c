@@ -4,11 +4,10 @@
 
 #include "common/json.h"
 #include "server/access/secrets.h"
+#include "server/catalog/conflict.h"
 #include "server/rest/schema.h"
 
 enum {
-    /* Each lost race means that another writer won, so this is about how many may write one object at a time. */
-    MOST_ATTEMPTS = 100,
     PRECONDITION_FAILED = 412,
 };
 
@@ -76,15 +75,10 @@ json_t *skep_resource_change(SkepRestCall *call, const SkepResource *kind, SkepR
         gpointer stored = kind->load(call, error);
         if (!stored)
             return NULL;
-        g_autoptr(GError) cause = NULL;
-        json_t *reply = check_condition(call, kind, stored, &cause) ? change(call, kind, stored, &cause) : NULL;
+        json_t *reply = check_condition(call, kind, stored, error) ? change(call, kind, stored, error) : NULL;
         kind->free(stored);
-        if (reply)
+        if (reply || !skep_conflict_try_again(attempt, error))
             return reply;
-        if (!skep_error_is(cause, SKEP_ERROR_CONFLICT) || attempt == MOST_ATTEMPTS) {
-            g_propagate_error(error, g_steal_pointer(&cause));
-            return NULL;
-        }
     }
 }
 

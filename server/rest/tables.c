@@ -75,13 +75,13 @@ const SkepResource skep_table_resource = {"Table", load, (GDestroyNotify)skep_ta
 static json_t *list_tables(SkepRestCall *call, GError **error)
 {
     g_autofree char *regex = skep_rest_name_regex(call);
-    SkepTableQuery query = {
-        .catalog = call->name.catalog, .database = call->name.database, .regex = regex, .page = skep_rest_page(call)};
+    SkepTableQuery query = {.catalog = call->name.catalog,
+                            .database = call->name.database,
+                            .regex = regex,
+                            .page = skep_rest_page(call),
+                            .needs_database = true};
     g_autoptr(SkepTables) tables = skep_tables_list(call->catalog, &query, error);
-    /* In this order: a database that is dropped in between must not be shown as empty. */
-    g_autoptr(SkepDatabase) database =
-        tables && tables->len == 0 ? skep_database_get(call->catalog, &call->name, error) : NULL;
-    if (!tables || (tables->len == 0 && !database))
+    if (!tables)
         return NULL;
     json_t *items = json_array();
     for (unsigned i = 0; i < tables->len; i++)
