@@ -8,8 +8,8 @@
 /* The local folders among those settings, as locations. Fails with INVALID_INPUT if one is no location. */
 GStrv skep_crawl_roots(const SkepSettings *settings, GError **error);
 
-/* Fails with DENIED if a target lies outside the roots, and with UNSUPPORTED if no driver serves it. Call it before a
- * crawler is saved. Registered tables can move, so theirs are left to the storage below. */
+/* Fails with DENIED if a target lies outside the roots, and with UNSUPPORTED if no driver serves it.
+ * Registered tables can move, so theirs are left to the storage below. */
 bool skep_crawl_roots_check(const SkepServices *services, const SkepCrawlOptions *options, GError **error);
 
 /* The storage to run such a crawl on. It checks each folder and file as it is opened. Free it after the crawl. */

@@ -1,6 +1,5 @@
 #include "server/glue/crawler_settings.h"
 
-#include "server/crawl_roots.h"
 #include "server/scheduler/scheduler.h"
 
 typedef struct {
@@ -185,7 +184,7 @@ static void name_member(GError **error)
 }
 
 /* Also spells the options as they will be read, so that they can be compared then. */
-static bool check_crawler(const SkepGlueCall *call, json_t *crawler, bool has_new_targets, GError **error)
+static bool check_crawler(const SkepGlueCall *call, json_t *crawler, GError **error)
 {
     if (json_array_size(json_object_get(crawler, "targets")) && !json_object_get(crawler, "database"))
         return skep_fail(error, SKEP_ERROR_INVALID_INPUT, "DatabaseName is required, except with CatalogTargets alone");
@@ -194,8 +193,6 @@ static bool check_crawler(const SkepGlueCall *call, json_t *crawler, bool has_ne
         name_member(error);
         return false;
     }
-    if (has_new_targets && !skep_crawl_roots_check(call->services, options, error))
-        return false;
     g_autoptr(json_t) spelled = skep_crawl_options_to_json(options);
     json_object_del(spelled, "classifiers");
     json_object_update(crawler, spelled);
@@ -225,7 +222,7 @@ bool skep_glue_crawler_configure(const SkepGlueCall *call, json_t *crawler, GErr
     if (breaks_new_folders_only(settings, crawler))
         return skep_fail(error, SKEP_ERROR_INVALID_INPUT,
                          "CRAWL_NEW_FOLDERS_ONLY needs LOG for both behaviors of SchemaChangePolicy");
-    if (!check_crawler(call, crawler, !agree(before, settings, (const char *const[]){"Targets", NULL}), error))
+    if (!check_crawler(call, crawler, error))
         return false;
     remember(crawler, settings);
     return true;

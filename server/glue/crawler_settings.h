@@ -12,8 +12,8 @@
 
 json_t *skep_glue_crawler_settings(const json_t *crawler);
 
-/* Makes the changes in `call->input` to a crawler as read, or to one that has only its name. Checks the result, local
- * roots included, and saves nothing. */
+/* Makes the changes in `call->input` to a crawler as read, or to one that has only its name. Checks the result, and
+ * saves nothing. */
 bool skep_glue_crawler_configure(const SkepGlueCall *call, json_t *crawler, GError **error);
 
 /* The part that says where to crawl: Targets and RecrawlPolicy. */

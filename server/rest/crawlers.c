@@ -1,5 +1,4 @@
 /* /crawlers and /classifiers, which are saved and edited alike, and a crawler's /runs */
-#include "server/crawl_roots.h"
 #include "server/rest/operations.h"
 #include "server/rest/resource.h"
 #include "server/scheduler/scheduler.h"
@@ -43,25 +42,10 @@ static char *tag(gconstpointer object)
                            skep_json_integer(object, "version"));
 }
 
-/* Targets that stay as they are pass, so that a crawler whose root was taken away can still be paused. */
-static bool check_targets(const SkepRestCall *call, const json_t *definition, const json_t *stored, GError **error)
-{
-    const json_t *targets = json_object_get(definition, "targets");
-    if (!targets || json_equal(targets, json_object_get(stored, "targets")))
-        return true;
-    g_autoptr(SkepCrawlOptions) options = skep_crawler_options(call->services->scheduler, definition, error);
-    return options && skep_crawl_roots_check(call->services, options, error);
-}
-
 static gpointer replace(SkepRestCall *call, gconstpointer stored, json_t *json, GError **error)
 {
     const Kind *kind = call->data;
     const char *name = skep_json_text(stored, "name");
-    if (json_object_get(json, "name") && !g_str_equal(skep_json_text(json, "name"), name))
-        return skep_fail_null(error, SKEP_ERROR_INVALID_INPUT, "a %s cannot be renamed", kind->noun);
-    if (!check_targets(call, json, stored, error))
-        return NULL;
-    skep_json_set_text(json, "name", name);
     if (json_object_get(stored, EXTRA_KEY))
         json_object_set(json, EXTRA_KEY, json_object_get(stored, EXTRA_KEY));
     return kind->update(call->services->scheduler, call->actor, name, json, skep_json_integer(stored, "version"),
@@ -82,9 +66,7 @@ static json_t *create_saved(SkepRestCall *call, GError **error)
     const Kind *kind = call->data;
     if (!json_object_get(call->body, "name"))
         return skep_fail_null(error, SKEP_ERROR_INVALID_INPUT, "the body lacks the field 'name'");
-    json_t *saved = check_targets(call, call->body, NULL, error)
-                        ? kind->create(call->services->scheduler, call->actor, call->body, error)
-                        : NULL;
+    json_t *saved = kind->create(call->services->scheduler, call->actor, call->body, error);
     return saved ? skep_resource_created(call, &kind->resource, saved, skep_json_text(saved, "name")) : NULL;
 }
 

@@ -6,6 +6,7 @@
 #include "common/suggest.h"
 #include "crawler/formats/classifier.h"
 #include "server/catalog/crawlers.h"
+#include "server/crawl_roots.h"
 #include "server/scheduler/internal.h"
 #include "server/scheduler/schedule.h"
 
@@ -176,7 +177,7 @@ static const char *settle_name(json_t *definition, const char *existing, GError 
         return skep_fail_null(error, SKEP_ERROR_INVALID_INPUT, "name must be 1 to %d characters on one line",
                               MAX_NAME_LENGTH);
     if (existing && strcmp(name, existing) != 0)
-        return skep_fail_null(error, SKEP_ERROR_INVALID_INPUT, "name cannot change from %s", existing);
+        return skep_fail_null(error, SKEP_ERROR_INVALID_INPUT, "%s cannot be renamed", existing);
     return name;
 }
 
@@ -195,6 +196,21 @@ static json_t *with_schedule_text(json_t *crawler)
     return crawler;
 }
 
+/* Targets that stay as they are pass, so that a crawler whose root was taken away can still be paused. */
+static bool check_targets(SkepScheduler *scheduler, const SkepSavedChange *change, const SkepCrawlOptions *options,
+                          GError **error)
+{
+    g_autoptr(GError) refusal = NULL;
+    if (skep_crawl_roots_check(scheduler->services, options, &refusal))
+        return true;
+    g_autoptr(json_t) before =
+        change->is_new ? NULL : skep_saved_get(scheduler->catalog, SKEP_SAVED_CRAWLER, change->name, NULL);
+    if (json_equal(json_object_get(before, "targets"), json_object_get(change->definition, "targets")))
+        return true;
+    g_propagate_error(error, g_steal_pointer(&refusal));
+    return false;
+}
+
 static json_t *save_crawler(SkepScheduler *scheduler, const SkepActor *actor, const json_t *definition,
                             SkepSavedChange change, GError **error)
 {
@@ -202,13 +218,15 @@ static json_t *save_crawler(SkepScheduler *scheduler, const SkepActor *actor, co
     g_autoptr(SkepCrawlOptions) options = read_crawler(scheduler, definition, &stored, error);
     if (!options || !(change.name = settle_name(stored, change.name, error)))
         return NULL;
+    change.kind = SKEP_SAVED_CRAWLER;
+    change.definition = stored;
+    if (!check_targets(scheduler, &change, options, error))
+        return NULL;
     if (options->targets[0] && !options->database)
         return skep_fail_null(error, SKEP_ERROR_INVALID_INPUT, "database: say which database the tables are for");
     g_autoptr(SkepSchedule) schedule = schedule_of(stored);
     if (schedule && !json_is_true(json_object_get(stored, "paused")))
         change.next_run_at = skep_schedule_next(schedule, skep_now_ms());
-    change.kind = SKEP_SAVED_CRAWLER;
-    change.definition = stored;
     json_t *saved = skep_saved_write(scheduler->catalog, actor, &change, error);
     scheduler->generation += saved != NULL;
     return with_schedule_text(saved);

@@ -43,10 +43,11 @@ bool skep_scheduler_start(SkepScheduler *scheduler, GError **error);
 void skep_scheduler_free(SkepScheduler *scheduler);
 
 /* Checks a definition without saving it, and gives its options with saved classifiers looked up. `name` may be absent.
- * For previews, and for a door that must check the targets first. Fails with INVALID_INPUT, naming the member. */
+ * For previews, and for a door that must see the options first. Fails with INVALID_INPUT, naming the member. */
 SkepCrawlOptions *skep_crawler_options(SkepScheduler *scheduler, const json_t *definition, GError **error);
 
-/* Gives the crawler as read. ALREADY_EXISTS if the name is taken. With events on, a first full pass is queued. */
+/* Gives the crawler as read. ALREADY_EXISTS if the name is taken. With events on, a first full pass is queued. Here and
+ * in an update, new targets are held to server/crawl_roots.h. */
 json_t *skep_crawler_create(SkepScheduler *scheduler, const SkepActor *actor, const json_t *definition, GError **error);
 
 /* Replaces the whole definition, `extra` too: to change a part, read, change and pass the version read. A `version`
