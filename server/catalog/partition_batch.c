@@ -10,10 +10,19 @@
 bool skep_batch_begin(SkepPartitionBatch *batch, SkepCatalog *catalog, const SkepActor *actor, const SkepName *table,
                       SkepPartitions *partitions, GError **error)
 {
+    return skep_batch_lock(batch, catalog, actor, table, error) && skep_batch_fill(batch, partitions, error);
+}
+
+bool skep_batch_lock(SkepPartitionBatch *batch, SkepCatalog *catalog, const SkepActor *actor, const SkepName *table,
+                     GError **error)
+{
     batch->session = skep_write_begin(catalog, actor, error);
     batch->table = batch->session ? skep_table_lock(batch->session, table, error) : NULL;
-    if (!batch->table)
-        return false;
+    return batch->table != NULL;
+}
+
+bool skep_batch_fill(SkepPartitionBatch *batch, SkepPartitions *partitions, GError **error)
+{
     batch->partitions = partitions;
     batch->names = skep_names_new();
     batch->now = skep_now();

@@ -19,6 +19,11 @@ typedef struct {
 /* Begins the write, locks the table and names the partitions, refusing a repeated one. */
 bool skep_batch_begin(SkepPartitionBatch *batch, SkepCatalog *catalog, const SkepActor *actor, const SkepName *table,
                       SkepPartitions *partitions, GError **error);
+
+/* The two halves of that, for a caller that needs the table to make its partitions. */
+bool skep_batch_lock(SkepPartitionBatch *batch, SkepCatalog *catalog, const SkepActor *actor, const SkepName *table,
+                     GError **error);
+bool skep_batch_fill(SkepPartitionBatch *batch, SkepPartitions *partitions, GError **error);
 void skep_batch_clear(SkepPartitionBatch *batch);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SkepPartitionBatch, skep_batch_clear)
 

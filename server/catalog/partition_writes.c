@@ -1,5 +1,6 @@
 /* Adding, altering and dropping partitions. */
 #include "common/model_json.h"
+#include "common/partition_name.h"
 #include "server/catalog/files.h"
 #include "server/catalog/internal.h"
 #include "server/catalog/partition_batch.h"
@@ -68,34 +69,61 @@ static bool send_slice(const SkepPartitionBatch *batch, unsigned first, const Sk
     return true;
 }
 
+static bool add_batch(SkepPartitionBatch *batch, const SkepPartitionsAdd *how, SkepTable **out_table, GError **error)
+{
+    const SkepPartitions *partitions = batch->partitions;
+    bool unsettled = false;
+    if (!leave_out_existing(batch, how->if_not_exists, &unsettled, error))
+        return false;
+    for (unsigned i = 0; i < partitions->len; i++) {
+        if (!skep_batch_complete(batch, i, NULL, error))
+            return false;
+    }
+    if (unsettled && !settle_locations(batch, error))
+        return false;
+
+    g_auto(SkepDirectories) directories = skep_directories_for(skep_session_catalog(batch->session), batch->table);
+    if (partitions->len > ADDED_AT_ONCE)
+        skep_partitions_store_descriptors(batch->session, batch->table, partitions);
+    for (unsigned first = 0; first < partitions->len; first += ADDED_AT_ONCE) {
+        if (!send_slice(batch, first, how, &directories, error))
+            return false;
+    }
+    if (!skep_directories_make(&directories, error) || !skep_write_commit(batch->session, error))
+        return false;
+    if (out_table)
+        *out_table = skep_table_ref(batch->table);
+    return true;
+}
+
 bool skep_partitions_add(SkepCatalog *catalog, const SkepActor *actor, const SkepName *table,
                          SkepPartitions *partitions, const SkepPartitionsAdd *how, SkepTable **out_table,
                          GError **error)
 {
     g_auto(SkepPartitionBatch) batch = {0};
-    bool unsettled = false;
-    if (!skep_batch_begin(&batch, catalog, actor, table, partitions, error) ||
-        !leave_out_existing(&batch, how->if_not_exists, &unsettled, error))
-        return false;
-    for (unsigned i = 0; i < partitions->len; i++) {
-        if (!skep_batch_complete(&batch, i, NULL, error))
-            return false;
-    }
-    if (unsettled && !settle_locations(&batch, error))
-        return false;
+    return skep_batch_begin(&batch, catalog, actor, table, partitions, error) &&
+           add_batch(&batch, how, out_table, error);
+}
 
-    g_auto(SkepDirectories) directories = skep_directories_for(catalog, batch.table);
-    if (partitions->len > ADDED_AT_ONCE)
-        skep_partitions_store_descriptors(batch.session, batch.table, partitions);
-    for (unsigned first = 0; first < partitions->len; first += ADDED_AT_ONCE) {
-        if (!send_slice(&batch, first, how, &directories, error))
-            return false;
-    }
-    if (!skep_directories_make(&directories, error) || !skep_write_commit(batch.session, error))
-        return false;
-    if (out_table)
-        *out_table = skep_table_ref(batch.table);
-    return true;
+SkepPartition *skep_partition_append(SkepCatalog *catalog, const SkepActor *actor, const SkepName *table,
+                                     const SkepPartitionId *id, bool skip_quick_statistics, SkepTable **out_table,
+                                     GError **error)
+{
+    g_autoptr(SkepPartitions) partitions = skep_partitions_new();
+    g_auto(SkepPartitionBatch) batch = {0};
+    if (!skep_batch_lock(&batch, catalog, actor, table, error))
+        return NULL;
+    if (skep_table_is_view(batch.table))
+        return skep_fail_null(error, SKEP_ERROR_UNSUPPORTED, "Cannot append a partition to a view");
+
+    SkepPartition *partition = skep_partition_new();
+    g_ptr_array_add(partitions, partition);
+    partition->values = id->values ? g_strdupv((GStrv)id->values)
+                                   : skep_partition_name_values(batch.table->partition_keys, id->name, error);
+    const SkepPartitionsAdd how = {.skip_quick_statistics = skip_quick_statistics};
+    if (!partition->values || !skep_batch_fill(&batch, partitions, error) || !add_batch(&batch, &how, out_table, error))
+        return NULL;
+    return g_ptr_array_steal_index(partitions, 0);
 }
 
 static void count_files(const SkepPartitionBatch *batch, SkepPartition *partition, const SkepPartition *stored,

@@ -71,6 +71,11 @@ bool skep_partitions_add(SkepCatalog *catalog, const SkepActor *actor, const Ske
                          SkepPartitions *partitions, const SkepPartitionsAdd *how, SkepTable **out_table,
                          GError **error);
 
+/* Adds one partition that takes everything from its table, and returns it. A view is UNSUPPORTED. */
+SkepPartition *skep_partition_append(SkepCatalog *catalog, const SkepActor *actor, const SkepName *table,
+                                     const SkepPartitionId *id, bool skip_quick_statistics, SkepTable **out_table,
+                                     GError **error);
+
 typedef struct {
     bool if_exists; /* without it, a missing partition is NOT_FOUND */
     bool skip_quick_statistics;

@@ -106,18 +106,13 @@ static bool add(SkepHmsCall *call, Batch *batch, const HmsEnvironmentContext *co
                                                           &how, &batch->stored_in, error);
 }
 
-static bool add_and_reply_one(SkepHmsCall *call, Batch *batch, const HmsEnvironmentContext *context, GError **error)
-{
-    return add(call, batch, context, false, error) &&
-           skep_hms_field_partition(call, SKEP_HMS_RESULT, batch->stored_in, batch->partitions->pdata[0]);
-}
-
 static bool add_partition_with_environment_context(SkepHmsCall *call,
                                                    HmsRpcAddPartitionWithEnvironmentContextArgs *args, GError **error)
 {
     g_auto(Batch) batch = batch_for((SkepName){0});
     return take_one(call, &batch, args->new_part, error) &&
-           add_and_reply_one(call, &batch, args->environment_context, error);
+           add(call, &batch, args->environment_context, false, error) &&
+           skep_hms_field_partition(call, SKEP_HMS_RESULT, batch.stored_in, batch.partitions->pdata[0]);
 }
 
 static bool add_partitions(SkepHmsCall *call, HmsRpcAddPartitionsArgs *args, GError **error)
@@ -156,30 +151,26 @@ static bool add_partitions_req(SkepHmsCall *call, HmsRpcAddPartitionsReqArgs *ar
     return skep_hms_end_struct(call);
 }
 
-/* A request's values, or else those in its partition name. */
-static GStrv values_of(SkepHmsCall *call, const SkepName *name, const GPtrArray *values, const char *partition_name,
-                       GType wrong_keys, GError **error)
+/* A request's values, or else its partition name. `values` may be NULL. */
+static bool identify(SkepHmsCall *call, const GPtrArray *values, const char *partition_name, GType wrong_keys,
+                     SkepPartitionId *out_id, GError **error)
 {
-    if (values && (values->len || !partition_name))
-        return g_strdupv(skep_hms_strv(call, values));
-    if (!skep_hms_check_partition_name(call, partition_name, wrong_keys, error))
-        return NULL;
-    g_autoptr(SkepTable) table = skep_table_get(call->catalog, name, error);
-    return table ? skep_partition_name_values(table->partition_keys, partition_name, error) : NULL;
+    const bool by_values = values && (values->len || !partition_name);
+    *out_id = by_values ? (SkepPartitionId){.values = skep_hms_strv(call, values)}
+                        : (SkepPartitionId){.name = partition_name};
+    return by_values || skep_hms_check_partition_name(call, partition_name, wrong_keys, error);
 }
 
-static bool append(SkepHmsCall *call, SkepName table, const GPtrArray *values, const char *partition_name,
+static bool append(SkepHmsCall *call, SkepName name, const GPtrArray *values, const char *partition_name,
                    const HmsEnvironmentContext *context, GError **error)
 {
-    g_autoptr(SkepTable) found = skep_table_get(call->catalog, &table, NULL);
-    if (found && skep_table_is_view(found))
-        return skep_fail(error, SKEP_ERROR_INVALID_INPUT, "Cannot append a partition to a view");
-
-    g_auto(Batch) batch = batch_for(table);
-    SkepPartition *partition = skep_partition_new();
-    g_ptr_array_add(batch.partitions, partition);
-    partition->values = values_of(call, &table, values, partition_name, HMS_TYPE_INVALID_OBJECT_EXCEPTION, error);
-    return partition->values && add_and_reply_one(call, &batch, context, error);
+    SkepPartitionId id;
+    if (!identify(call, values, partition_name, HMS_TYPE_INVALID_OBJECT_EXCEPTION, &id, error))
+        return false;
+    g_autoptr(SkepTable) table = NULL;
+    g_autoptr(SkepPartition) partition = skep_partition_append(call->catalog, &call->actor, &name, &id,
+                                                               skep_hms_skips_statistics(context), &table, error);
+    return partition && skep_hms_field_partition(call, SKEP_HMS_RESULT, table, partition);
 }
 
 static bool append_partition_with_environment_context(SkepHmsCall *call,
@@ -295,10 +286,21 @@ static bool exchange_partitions(SkepHmsCall *call, HmsRpcExchangePartitionsArgs 
     return moved && skep_hms_field_partition_list(call, SKEP_HMS_RESULT, table, moved);
 }
 
+static GStrv values_of(SkepHmsCall *call, const SkepName *name, const SkepPartitionId *id, GError **error)
+{
+    if (id->values)
+        return g_strdupv((GStrv)id->values);
+    g_autoptr(SkepTable) table = skep_table_get(call->catalog, name, error);
+    return table ? skep_partition_name_values(table->partition_keys, id->name, error) : NULL;
+}
+
 static bool drop_one(SkepHmsCall *call, SkepName table, const GPtrArray *values, const char *partition_name,
                      bool delete_data, GError **error)
 {
-    GStrv which = values_of(call, &table, values, partition_name, HMS_TYPE_NO_SUCH_OBJECT_EXCEPTION, error);
+    SkepPartitionId id;
+    if (!identify(call, values, partition_name, HMS_TYPE_NO_SUCH_OBJECT_EXCEPTION, &id, error))
+        return false;
+    GStrv which = values_of(call, &table, &id, error);
     if (!which)
         return false;
     g_autoptr(SkepValueLists) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);

@@ -119,6 +119,16 @@ def test_append_copies_the_tables_descriptor(db, table, call, idl):
         client.append_partition(db.name, "t", ["1"])
 
 
+def test_nothing_is_appended_to_a_view(db, table):
+    table.tableName, table.tableType, table.sd.location = "v", "VIRTUAL_VIEW", None
+    db.client.create_table(table)
+    with raises("Meta", "to a view"):
+        db.client.append_partition(db.name, "v", ["1", "1"])
+    with raises("Meta", "to a view"):
+        db.client.append_partition_by_name(db.name, "v", "y=1")
+    assert db.client.get_partition_names(db.name, "v", -1) == []
+
+
 def test_every_way_to_alter(db, table):
     client, name = db.client, db.name
     db.add("1/1")
