@@ -172,3 +172,12 @@ bool skep_catalogs_drop(SkepCatalog *catalog, const SkepActor *actor, const char
     record_event(session, "DROP_CATALOG", entry, NULL);
     return skep_write_commit(session, error);
 }
+
+char *skep_catalogs_uuid(SkepCatalog *catalog, GError **error)
+{
+    /* From the microsecond at which the schema was made, which replication and pg_dump carry along. */
+    g_autoptr(SkepRows) rows =
+        skep_sql_read(catalog, "SELECT md5(timestamptz_send(applied_at))::uuid::text FROM migrations WHERE version = 1",
+                      SKEP_NO_ARGS, error);
+    return rows ? g_strdup(skep_rows_text(rows, 0, 0)) : NULL;
+}

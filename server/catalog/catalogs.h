@@ -30,3 +30,6 @@ bool skep_catalogs_alter(SkepCatalog *catalog, const SkepActor *actor, const cha
 /* Deletes no files. It must hold nothing but an empty `default`, else INVALID_OPERATION; the default catalog is
  * INVALID_INPUT. */
 bool skep_catalogs_drop(SkepCatalog *catalog, const SkepActor *actor, const char *name, GError **error);
+
+/* A UUID for the PostgreSQL database that holds them all. Its servers agree on it, and it never changes. */
+char *skep_catalogs_uuid(SkepCatalog *catalog, GError **error);

@@ -3,6 +3,7 @@
 
 #include "common/version.h"
 #include "hms_session_types.h"
+#include "server/catalog/catalogs.h"
 
 #define CHECK_TYPE_CHANGES "disallow.incompatible.col.type.changes"
 
@@ -100,6 +101,12 @@ static bool set_ugi(SkepHmsCall *call, HmsRpcSetUgiArgs *args, G_GNUC_UNUSED GEr
     return skep_hms_reply_names(call, args->group_names);
 }
 
+static bool get_metastore_db_uuid(SkepHmsCall *call, G_GNUC_UNUSED gpointer args, GError **error)
+{
+    g_autofree char *uuid = skep_catalogs_uuid(call->catalog, error);
+    return uuid && skep_hms_reply_string(call, uuid);
+}
+
 static bool do_nothing(G_GNUC_UNUSED SkepHmsCall *call, G_GNUC_UNUSED gpointer args, G_GNUC_UNUSED GError **error)
 {
     return true;
@@ -189,6 +196,7 @@ const SkepHmsArea skep_hms_session = {
         SKEP_HMS_METHOD_AS("setMetaConf", set_meta_conf, set_meta_conf, .note = "Lasts as long as the connection."),
         SKEP_HMS_METHOD(get_config_value, .note = "Knows the warehouse directory and `hive.txn.timeout`."),
         SKEP_HMS_METHOD_AS("flushCache", flush_cache, do_nothing, .note = "No read is ever stale, so it does nothing."),
+        SKEP_HMS_METHOD(get_metastore_db_uuid, .note = "The same on all servers of one PostgreSQL database."),
         SKEP_HMS_METHOD_AS("getName", get_name, get_name),
         SKEP_HMS_METHOD_AS("getVersion", get_version, get_version, .note = "The version of the API."),
         SKEP_HMS_METHOD_AS("getStatus", get_status, get_status, .note = "`WARNING` while PostgreSQL does not answer."),

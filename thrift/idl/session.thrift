@@ -9,6 +9,7 @@ service Rpc {
     void setMetaConf(1: string key, 2: string value) throws (1: base.MetaException o1)
     string get_config_value(1: string name, 2: string defaultValue) throws (1: base.ConfigValSecurityException o1)
     void flushCache()
+    string get_metastore_db_uuid() throws (1: base.MetaException o1)
 
     string getName()
     string getVersion()

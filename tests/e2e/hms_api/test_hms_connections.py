@@ -8,6 +8,7 @@ import struct
 import time
 import urllib.error
 import urllib.request
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -279,6 +280,16 @@ def test_configuration(client, server):
         client.getMetaConf("hive.unknown")
     with raises("Meta", "maybe"):
         client.setMetaConf("hive.metastore.try.direct.sql", "maybe")
+
+
+def test_the_servers_of_one_database_share_its_uuid(client, start_server, postgres):
+    database = postgres.create_database()
+    found = set()
+    for _ in range(2):
+        with start_server(postgres=database).client() as other:
+            found.add(uuid.UUID(other.get_metastore_db_uuid()))
+    assert len(found) == 1
+    assert uuid.UUID(client.get_metastore_db_uuid()) not in found
 
 
 def test_fb303(call):
