@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "common/hive_type.h"
+#include "common/spark_schema.h"
 
 #define SPARK_PROVIDER "spark.sql.sources.provider"
-#define SPARK_SCHEMA "spark.sql.sources.schema"
 
 typedef struct {
     GString *text;
@@ -251,23 +251,9 @@ static void put_hive_table(const Sql *sql)
     put_properties(sql, "TBLPROPERTIES", table->parameters);
 }
 
-json_t *skep_table_spark_schema(const SkepTable *table)
-{
-    g_autoptr(GString) text = g_string_new(skep_params_get(table->parameters, SPARK_SCHEMA));
-    const bool in_parts = text->len == 0;
-    for (unsigned i = 0; in_parts; i++) {
-        g_autofree char *key = g_strdup_printf(SPARK_SCHEMA ".part.%u", i);
-        const char *part = skep_params_get(table->parameters, key);
-        if (!part)
-            break;
-        g_string_append(text, part);
-    }
-    return skep_json_check_size(text->str, text->len, NULL) ? json_loads(text->str, 0, NULL) : NULL;
-}
-
 static void put_spark_columns(const Sql *sql)
 {
-    g_autoptr(json_t) json = skep_table_spark_schema(sql->table);
+    g_autoptr(json_t) json = skep_spark_schema_get(sql->table);
     g_autoptr(SkepType) schema = json ? skep_type_from_spark(json, NULL) : NULL;
     if (!schema || schema->field_count == 0) {
         put_columns(sql, sql->table->descriptor->columns);

@@ -20,6 +20,3 @@ char *skep_ddl_create(const SkepTable *table, SkepDialect dialect);
 
 /* A query for the table's first rows. */
 char *skep_ddl_select(const SkepTable *table, SkepDialect dialect);
-
-/* The schema that Spark keeps in a table's parameters, whole or in parts; NULL if there is none. */
-json_t *skep_table_spark_schema(const SkepTable *table);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/ddl.h"
+#include "common/spark_schema.h"
 #include "crawler/marks.h"
 
 #define SPARK_PREFIX "spark.sql.sources."
@@ -19,7 +19,7 @@ static json_t *spark_schema_of(const SkepTable *table)
     const SkepParams *parameters = table->parameters;
     if (!skep_params_get(parameters, SPARK_PROVIDER) && !skep_params_get(parameters, SKEP_MARK_SUSPENDED))
         return NULL;
-    return skep_table_spark_schema(table);
+    return skep_spark_schema_get(table);
 }
 
 /* Only an unsigned 64-bit integer is a decimal to Spark and a bigint to Hive. */

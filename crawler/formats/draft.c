@@ -2,10 +2,8 @@
 #include <string.h>
 
 #include "common/serdes.h"
+#include "common/spark_schema.h"
 #include "crawler/formats/format.h"
-
-/* Some metastores keep no longer parameter. */
-#define SCHEMA_PART_CHARACTERS 4000
 
 void skep_draft_set_serde(SkepDraft *draft, SkepSerde serde)
 {
@@ -24,28 +22,6 @@ void skep_draft_shut_out_trino(SkepDraft *draft)
     unreadable.input_format = "org.apache.hadoop.mapred.SequenceFileInputFormat";
     unreadable.output_format = "org.apache.hadoop.hive.ql.io.HiveSequenceFileOutputFormat";
     skep_draft_set_serde(draft, unreadable);
-}
-
-static void set_numbered(SkepParams *parameters, const char *stem, unsigned number, const char *value)
-{
-    g_autofree char *key = g_strdup_printf("%s.%u", stem, number);
-    skep_params_set(parameters, key, value);
-}
-
-static void set_schema_text(SkepParams *parameters, const char *text)
-{
-    glong left = g_utf8_strlen(text, -1);
-    if (left <= SCHEMA_PART_CHARACTERS) {
-        skep_params_set(parameters, "spark.sql.sources.schema", text);
-        return;
-    }
-    unsigned count = 0;
-    for (; left > 0; left -= SCHEMA_PART_CHARACTERS) {
-        g_autofree char *part = g_utf8_substring(text, 0, MIN(left, SCHEMA_PART_CHARACTERS));
-        set_numbered(parameters, "spark.sql.sources.schema.part", count++, part);
-        text += strlen(part);
-    }
-    skep_params_set_integer(parameters, "spark.sql.sources.schema.numParts", count);
 }
 
 /* Spark shows the comments of its own schema, not those of the columns. */
@@ -71,14 +47,9 @@ void skep_draft_set_spark_source(SkepDraft *draft, const char *provider, const S
         SkepType *type = skep_type_parse(key->type, NULL);
         skep_type_remove_field(whole, key->name);
         skep_type_add_field(whole, key->name, type ? type : skep_type_new(SKEP_TYPE_STRING));
-        set_numbered(table->parameters, "spark.sql.sources.schema.partCol", i, key->name);
-    }
-    if (table->partition_keys->len > 0) {
-        skep_params_set_integer(table->parameters, "spark.sql.sources.schema.numPartCols", table->partition_keys->len);
-        skep_params_set(table->parameters, "spark.sql.partitionProvider", "catalog");
     }
     g_autoptr(json_t) json = skep_type_to_spark(whole);
     copy_comments(json_object_get(json, "fields"), table->descriptor->columns);
-    g_autofree char *text = skep_json_dump(json);
-    set_schema_text(table->parameters, text);
+    skep_spark_schema_set(table, json);
+    skep_spark_schema_set_keys(table, json);
 }
