@@ -13,13 +13,18 @@
 /* By SkepEngines. */
 static const char *const engine_names[] = {NULL, "spark", "trino", "spark,trino"};
 
-/* The schema that Spark goes by, if it has one of its own for this table. */
-static json_t *spark_schema_of(const SkepTable *table)
+/* The schema that Spark goes by, if it has one of its own for this table. Where columns go by position people may
+ * rename them, and those get the files' names back. */
+static json_t *spark_schema_of(const SkepTable *table, const SkepFormat *format)
 {
     const SkepParams *parameters = table->parameters;
     if (!skep_params_get(parameters, SPARK_PROVIDER) && !skep_params_get(parameters, SKEP_MARK_SUSPENDED))
         return NULL;
-    return skep_spark_schema_get(table);
+    json_t *schema = skep_spark_schema_get(table);
+    const json_t *fields = format->positional ? json_object_get(schema, "fields") : NULL;
+    for (size_t i = 0; i < json_array_size(fields); i++)
+        skep_json_set_text(json_array_get(fields, i), "name", skep_spark_field_first_name(json_array_get(fields, i)));
+    return schema;
 }
 
 /* Only an unsigned 64-bit integer is a decimal to Spark and a bigint to Hive. */
@@ -41,7 +46,7 @@ static void restore_unsigned(SkepType *spark, const SkepType *hive)
 SkepType *skep_definition_schema(const SkepTable *table, const SkepFormat *format)
 {
     g_autoptr(SkepType) columns = skep_type_from_columns(table->descriptor->columns, NULL);
-    g_autoptr(json_t) json = spark_schema_of(table);
+    g_autoptr(json_t) json = spark_schema_of(table, format);
     SkepType *schema = json && columns ? skep_type_from_spark(json, NULL) : NULL;
     if (!schema || schema->kind != SKEP_TYPE_STRUCT) {
         skep_type_free(schema);
@@ -87,7 +92,7 @@ static Edits edits_of(const SkepTable *table, const SkepFormat *format)
     Edits edits = {
         .columns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .comments = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .spark_schema = table ? spark_schema_of(table) : NULL,
+        .spark_schema = table ? spark_schema_of(table, format) : NULL,
     };
     const json_t *fields = json_object_get(edits.spark_schema, "fields");
     for (size_t i = 0; i < json_array_size(fields); i++) {
@@ -96,7 +101,6 @@ static Edits edits_of(const SkepTable *table, const SkepFormat *format)
         if (comment && skep_json_text(field, "name"))
             g_hash_table_insert(edits.comments, skep_type_fold_name(skep_json_text(field, "name")), (char *)comment);
     }
-    /* Where columns go by position people may rename them, and Spark's schema still has the files' names. */
     const SkepColumns *columns = table ? table->descriptor->columns : NULL;
     bool by_position =
         columns && format->positional && json_array_size(fields) == columns->len + table->partition_keys->len;
@@ -129,6 +133,23 @@ static void keep_names(SkepColumns *columns, const Edits *edits)
             column->name = g_strdup(old->name);
         }
     }
+}
+
+/* Spark goes on seeing the new names that it has been given. */
+static void keep_spark_names(SkepTable *fresh, const SkepTable *registered)
+{
+    g_autoptr(json_t) old = skep_spark_schema_get(registered);
+    g_autoptr(json_t) schema = skep_spark_schema_get(fresh);
+    const SkepColumns *columns = fresh->descriptor->columns;
+    for (unsigned i = 0; i < columns->len; i++) {
+        const json_t *had = json_array_get(json_object_get(old, "fields"), i);
+        json_t *field = json_array_get(json_object_get(schema, "fields"), i);
+        const char *name = skep_json_text(had, "name");
+        if (field && name && skep_spark_field_first_name(had) && skep_columns_find(columns, name) == (int)i)
+            skep_spark_field_rename(field, name);
+    }
+    if (schema)
+        skep_spark_schema_set(fresh, schema);
 }
 
 static SkepTable *start_table(const SkepOutline *outline, const SkepType *schema, const SkepFormat *format)
@@ -255,6 +276,8 @@ SkepDefinition *skep_definition_new(const SkepOutline *outline, const SkepType *
                                 definition->partitions, outline->allow_misreads});
     keep_comments(fresh->descriptor->columns, &edits);
     keep_names(fresh->descriptor->columns, &edits);
+    if (outline->registered && format->positional)
+        keep_spark_names(fresh, outline->registered);
     if (strpbrk(outline->location, SKEP_PATTERN_CHARACTERS))
         skep_params_set(fresh->descriptor->serde_parameters, "__globPaths__", "false"); /* for Spark's own readers */
 

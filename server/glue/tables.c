@@ -1,5 +1,7 @@
 #include "server/glue/tables.h"
 
+#include "common/spark_schema.h"
+#include "crawler/marks.h"
 #include "server/catalog/conflict.h"
 #include "server/catalog/databases.h"
 #include "server/glue/table_json.h"
@@ -99,6 +101,9 @@ bool skep_glue_table_edit(SkepGlueCall *call, const SkepName *name, SkepGlueEdit
 static SkepTable *replace_from_input(SkepGlueCall *call, const SkepTable *stored, GError **error)
 {
     g_autoptr(SkepTable) table = skep_glue_table_from_input(call, stored);
+    /* Glue stores parameters as given. But AWS's crawler makes no copy for Spark, so ours must not outvote an edit. */
+    if (skep_table_is_crawled(stored))
+        skep_spark_schema_follow(stored, table);
     return skep_glue_indexes_check(stored, table, error) ? g_steal_pointer(&table) : NULL;
 }
 

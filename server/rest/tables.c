@@ -5,6 +5,7 @@
 #include "common/location.h"
 #include "common/model_json.h"
 #include "common/partition_name.h"
+#include "common/spark_schema.h"
 #include "server/access/secrets.h"
 #include "server/catalog/databases.h"
 #include "server/rest/operations.h"
@@ -67,6 +68,7 @@ static gpointer replace(SkepRestCall *call, gconstpointer object, json_t *json, 
     if (!table || !check_iceberg_pointer(call, stored, table, error))
         return NULL;
     mark_external(table);
+    skep_spark_schema_follow(stored, table);
     return skep_rest_table_replace(call, stored, table, error);
 }
 

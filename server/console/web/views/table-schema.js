@@ -39,11 +39,8 @@ function commentCell({ table, patch }, { name, list, comment: text }, admin) {
         column.name === name ? { ...column, comment: wanted ?? undefined } : column,
       ),
     });
-  const keptElsewhere = Object.keys(table.parameters ?? {}).some(
-    (key) => key.startsWith("spark.sql.sources.schema") || key === "metadata_location",
-  );
-  const hint = keptElsewhere
-    ? "Spark or Iceberg keeps its own copy of this schema, and will not show this comment."
+  const hint = ["iceberg", "delta", "hudi"].includes(table.format?.toLowerCase() ?? "")
+    ? "This format keeps its schema in its files, so engines will not show this comment."
     : undefined;
   return comment(name, text, admin && save, { hint });
 }
