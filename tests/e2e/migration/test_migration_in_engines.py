@@ -54,7 +54,7 @@ def test_engines_carry_on(hms, server, client, spark, trino, db_name, partitions
     )
     old_trino(
         f"CREATE TABLE {db}.visits WITH (partitioned_by = ARRAY['k']) AS SELECT BIGINT '4' id, 'a/b' k",
-        f"CREATE VIEW {db}.trino_view AS SELECT id FROM {db}.visits",
+        f"CREATE VIEW {db}.trino_view AS SELECT BIGINT '4' id",  # a table would be bound to hms_hive
     )
     rows = pa.table({"id": [5]})
     HiveCatalog("old", uri=hms.thrift_uri).create_table(f"{db}.ice", rows.schema).append(rows)
@@ -106,7 +106,7 @@ def test_engines_carry_on(hms, server, client, spark, trino, db_name, partitions
     catalog.load_table(f"{db}.ice").overwrite(pa.table({"id": [51]}), "id = 5")
     spark(f"REFRESH TABLE {db}.visits")  # Spark keeps its list of files
     assert read(spark, new_trino, "iceberg", server.thrift_uri) == (
-        [[2, 3, 3, 10, 30, 30, 40, 41, 50, 51], [2, 3, 10, 30, 40, 40, 41, 41, 50, 51]],
+        [[2, 3, 3, 10, 30, 30, 40, 41, 50, 51], [2, 3, 4, 10, 30, 40, 41, 50, 51]],
         [50, 51],
     )
 
