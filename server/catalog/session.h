@@ -1,4 +1,4 @@
-/* A connection to PostgreSQL and the statements in flight on it. Shared by pool.c and sql.c only. */
+/* A connection to PostgreSQL and the statements in flight on it. Private to the catalog. */
 #pragma once
 
 #include "server/catalog/internal.h"
