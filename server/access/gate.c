@@ -167,6 +167,7 @@ bool skep_gate_check_or_recall(SkepGate *gate, const SkepCaller *caller, SkepTok
     g_autofree char *fingerprint = caller->shown.token ? fingerprint_of(caller) : NULL;
     g_autoptr(GError) failure = NULL;
     if (!skep_gate_check(gate, caller, out_check, &failure)) {
+        skep_token_check_clear(out_check);
         *out_check = (SkepTokenCheck){.required = gate->closed, .name = fingerprint ? recall(gate, fingerprint) : NULL};
         if (fingerprint && !out_check->name) {
             g_propagate_error(error, g_steal_pointer(&failure));

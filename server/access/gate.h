@@ -22,7 +22,8 @@ typedef struct {
 bool skep_gate_check(SkepGate *gate, const SkepCaller *caller, SkepTokenCheck *out_check, GError **error);
 
 /* The same for a route that must answer while the database does not. Then a caller who has been let in here within
- * the last ten minutes passes, with read-only rights; so does anyone if no credentials had been made. */
+ * the last ten minutes passes, with read-only rights; so does anyone if no credentials had been made.
+ * `out_check` must start zeroed. */
 bool skep_gate_check_or_recall(SkepGate *gate, const SkepCaller *caller, SkepTokenCheck *out_check, GError **error);
 
 /* Counts a wrong signature by a known access key as a guess at its secret. */
