@@ -36,6 +36,7 @@ typedef struct {
     SkepHmsConnection *connection;
     gint64 login_deadline;
     _Atomic gint64 deadline; /* NO_DEADLINE while a worker has it */
+    GMutex arming;           /* the next worker may start before the last has returned from epoll_ctl() */
     GList link;
 } Client;
 
@@ -66,6 +67,9 @@ static bool arm(const SkepHmsServer *server, int operation, Watch *watch, guint3
 
 static void remove_client(SkepHmsServer *server, Client *client)
 {
+    g_mutex_lock(&client->arming);
+    g_mutex_unlock(&client->arming);
+    g_mutex_clear(&client->arming);
     /* Closing alone would leave it in the set while a child process, between fork and exec, has a copy. */
     arm(server, EPOLL_CTL_DEL, &client->watch, 0);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&server->lock);
@@ -80,9 +84,12 @@ static void await(SkepHmsServer *server, Client *client, int operation, SkepHmsW
 {
     gint64 patience_ms = wait == SKEP_HMS_IDLE ? server->idle_ms : server->stall_ms;
     bool is_stranger = skep_hms_connection_is_stranger(client->connection);
+    g_mutex_lock(&client->arming);
     client->deadline = is_stranger ? client->login_deadline : g_get_monotonic_time() + patience_ms * 1000;
     guint32 events = EPOLLONESHOT | (wait == SKEP_HMS_SENDING ? EPOLLOUT : EPOLLIN);
-    if (wait == SKEP_HMS_CLOSED || !arm(server, operation, &client->watch, events))
+    bool armed = wait != SKEP_HMS_CLOSED && arm(server, operation, &client->watch, events);
+    g_mutex_unlock(&client->arming);
+    if (!armed)
         remove_client(server, client);
 }
 
@@ -113,6 +120,7 @@ static Client *add_client(SkepHmsServer *server, int socket)
                        .login_deadline = g_get_monotonic_time() + MIN(LOGIN_MS, server->stall_ms) * 1000,
                        .deadline = NO_DEADLINE,
                        .link.data = client};
+    g_mutex_init(&client->arming);
     g_queue_push_tail_link(&server->clients, &client->link);
     return client;
 }
