@@ -27,7 +27,7 @@ static GRegex *compile(const char *pattern)
     return g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
 }
 
-static gpointer compile_patterns(gpointer unused G_GNUC_UNUSED)
+static gpointer compile_patterns(void)
 {
     Patterns *all = g_new(Patterns, 1);
     *all = (Patterns){compile(SECRET_WORD), compile(embedded_secret), compile(location_secret)};
@@ -36,8 +36,10 @@ static gpointer compile_patterns(gpointer unused G_GNUC_UNUSED)
 
 static const Patterns *patterns(void)
 {
-    static GOnce once = G_ONCE_INIT;
-    return g_once(&once, compile_patterns, NULL);
+    static gpointer compiled;
+    if (g_once_init_enter(&compiled))
+        g_once_init_leave(&compiled, compile_patterns());
+    return compiled;
 }
 
 /* Text too tangled to search is masked whole. */

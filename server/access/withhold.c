@@ -26,7 +26,7 @@ static GRegex *compile(const char *pattern)
     return g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
 }
 
-static gpointer compile_patterns(gpointer unused G_GNUC_UNUSED)
+static gpointer compile_patterns(void)
 {
     Patterns *all = g_new(Patterns, 1);
     *all = (Patterns){
@@ -43,8 +43,10 @@ static gpointer compile_patterns(gpointer unused G_GNUC_UNUSED)
 
 static KeyKind classify(const char *key)
 {
-    static GOnce once = G_ONCE_INIT;
-    const Patterns *patterns = g_once(&once, compile_patterns, NULL);
+    static gpointer compiled;
+    if (g_once_init_enter(&compiled))
+        g_once_init_leave(&compiled, compile_patterns());
+    const Patterns *patterns = compiled;
     if (g_regex_match(patterns->needed, key, 0, NULL))
         return HARMLESS;
     if (g_regex_match(patterns->secret, key, 0, NULL))
