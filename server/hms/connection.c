@@ -208,12 +208,14 @@ static SkepSpool *deny(SkepHmsConnection *connection, const SkepThriftHeader *re
         skep_log_info("denied a thrift call", "client", host, "error", error->message);
     }
     connection->was_denied = true;
+    bool may_pass = skep_error_is(error, SKEP_ERROR_UNAVAILABLE);
+    if (!may_pass) /* or strangers could keep every seat */
+        skep_seat_await(connection->seat, 0);
     if (request->kind == SKEP_THRIFT_ONEWAY) {
         SkepSpool *nothing = skep_spool_new();
         skep_spool_finish(nothing, NULL);
         return nothing;
     }
-    bool may_pass = skep_error_is(error, SKEP_ERROR_UNAVAILABLE);
     return skep_hms_failure(request, may_pass ? SKEP_THRIFT_INTERNAL_ERROR : SKEP_THRIFT_UNSUPPORTED_CLIENT,
                             error->message);
 }

@@ -1,10 +1,12 @@
 """Who is let in, on the Thrift port and over HTTP."""
 
 import base64
+import contextlib
 import os
 import random
 import socket
 import stat
+import struct
 
 import pytest
 from hive_metastore import ttypes as hive
@@ -97,6 +99,22 @@ def test_a_stranger_cannot_fill_memory(strict):
         with raises("TApplication", "needs credentials"):
             client.create_database(hive.Database("large", description="x" * 100_000))
         assert "closing a thrift connection" in strict.log()
+
+
+def test_callers_who_were_denied_give_way(start_server):
+    server = start_server("--thrift-auth", "required", "--max-connections", "4")
+    token = make_token(server, "ann")
+
+    def ann_gets_in():
+        with contextlib.suppress(ConnectionError, struct.error), thrift(server, token) as client:
+            return is_let_in(client)
+
+    with contextlib.ExitStack() as stack:
+        revoked = make_token(server, "gone")
+        denied = [stack.enter_context(thrift(server, revoked)) for _ in range(4)]
+        manage(server, "tokens", "revoke", "gone")
+        assert not any(is_let_in(client) for client in denied)
+        wait_until(ann_gets_in, "a seat", timeout=25)
 
 
 @pytest.mark.usefixtures("_as_root")
