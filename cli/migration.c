@@ -205,7 +205,8 @@ static SkepSide *open_other(const SkepSettings *settings, const char *operand, G
 {
     if (g_str_equal(operand, "glue"))
         return skep_glue_side_open(skep_settings_text(settings, "glue-endpoint"), error);
-    const SkepThriftOptions options = skep_thrift_options(settings);
+    SkepThriftOptions options = skep_thrift_options(settings);
+    options.token = NULL; /* it is --server's, and no other metastore may have it for the asking */
     SkepMetastore *metastore = skep_thrift_metastore_connect(operand, &options, error);
     return metastore ? skep_thrift_side_open(metastore, operand, error) : NULL;
 }

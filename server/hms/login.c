@@ -24,8 +24,8 @@ static bool admit_unnamed(SkepHmsLogin *login, const SkepHmsPolicy *policy, int 
     }
     return skep_fail(error, SKEP_ERROR_DENIED,
                      SKEP_THRIFT_NEEDS_CREDENTIALS
-                     ": a token as the password of a SASL PLAIN login (metastore.client.auth.mode=PLAIN, or SKEP_TOKEN "
-                     "for skep), or a client certificate; see --thrift-auth");
+                     ": a token as the password of a SASL PLAIN login (metastore.client.auth.mode=PLAIN, or "
+                     "--metastore-password for skep), or a client certificate; see --thrift-auth");
 }
 
 bool skep_hms_login_admit(SkepHmsLogin *login, const SkepHmsPolicy *policy, int socket, SkepHmsPeer *peer,
