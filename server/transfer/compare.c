@@ -1,5 +1,7 @@
 #include "server/transfer/compare.h"
 
+#include "server/access/secrets.h"
+
 #define DIGEST_DIGITS 32
 #define SHOWN_CHARACTERS 200
 
@@ -26,13 +28,16 @@ static json_t *content_of(const json_t *record)
     return content;
 }
 
-static char *shown(const json_t *value)
+/* Reports end up in logs, so secrets are masked. */
+static char *shown(const char *path, const json_t *value)
 {
     if (!value)
         return g_strdup("absent");
-    g_autofree char *text = json_is_string(value) ? g_strdup_printf("'%s'", json_string_value(value)) : NULL;
+    g_autofree char *string = json_is_string(value) ? skep_secret_shown(path, json_string_value(value)) : NULL;
+    g_autofree char *text = string ? g_strdup_printf("'%s'", string) : NULL;
     if (!text) {
-        char *dumped = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT | JSON_SORT_KEYS);
+        g_autoptr(json_t) masked = skep_secrets_mask(json_deep_copy(value));
+        char *dumped = json_dumps(masked, JSON_ENCODE_ANY | JSON_COMPACT | JSON_SORT_KEYS);
         text = g_strdup(dumped);
         free(dumped);
     }
@@ -80,8 +85,10 @@ static char *difference(const char *path, const json_t *source, const json_t *ta
     }
     if (found)
         return found;
-    g_autofree char *has = shown(target);
-    g_autofree char *wanted = shown(source);
+    g_autofree char *has = shown(path, target);
+    g_autofree char *wanted = shown(path, source);
+    if (g_str_equal(has, wanted))
+        return g_strdup_printf("%s differs in a part that is not shown", path);
     return g_strdup_printf("%s is %s, not %s", path, has, wanted);
 }
 
