@@ -51,14 +51,29 @@ static const json_t *find_granted(const SkepWalk *walk, const json_t *grant)
     return found;
 }
 
-/* A table that was made anew lost its grants by the copy's own doing, and not by anyone's in the target. */
-static json_t *grants_on_new_tables(const SkepWalk *walk, json_t *grants)
+/* The same of the table that a foreign key refers to. */
+static const json_t *find_parent(const SkepVisit *visit, const json_t *foreign_key)
 {
+    const json_t *row = json_object_iter_value(json_object_iter(json_object_get(foreign_key, "rows")));
+    const json_t *databases = json_object_get(visit->walk->reached, visit->shelf.in.catalog);
+    return json_object_get(json_object_get(databases, skep_json_text(row, "parent_database")),
+                           skep_json_text(row, "parent_table"));
+}
+
+/* A table that was renamed or made anew lost its grants, and the foreign keys that refer to it, by the copy's own
+ * doing, and not by anyone's in the target. NULL for other kinds. */
+static json_t *lost_with_their_tables(const SkepVisit *visit, json_t *source, const json_t *target)
+{
+    const SkepKind kind = visit->shelf.kind;
+    if (kind != SKEP_KIND_GRANT && kind != SKEP_KIND_FOREIGN_KEY)
+        return NULL;
     json_t *keys = json_object();
     const char *key;
-    json_t *grant;
-    json_object_foreach (grants, key, grant) {
-        if (json_is_true(json_object_get(find_granted(walk, grant), "is_new")))
+    json_t *record;
+    json_object_foreach (source, key, record) {
+        const json_t *table = kind == SKEP_KIND_GRANT ? find_granted(visit->walk, record) : find_parent(visit, record);
+        bool is_lost = kind == SKEP_KIND_GRANT || !json_object_get(target, key);
+        if (is_lost && json_is_true(json_object_get(table, "is_new")))
             json_object_set_new(keys, key, json_true());
     }
     return keys;
@@ -272,9 +287,9 @@ static bool visit_batch(SkepVisit *visit, json_t *source, json_t *target, GError
     SkepWalk *walk = visit->walk;
     g_auto(SkepBatch) batch = {0};
     visit->surplus -= (gint64)json_object_size(target);
-    g_autoptr(json_t) regranted = visit->shelf.kind == SKEP_KIND_GRANT ? grants_on_new_tables(walk, source) : NULL;
-    if (!skep_transfer_batch_decide(&batch, &walk->sides, &visit->shelf, source, target,
-                                    regranted ? regranted : visit->forced, error))
+    g_autoptr(json_t) lost = lost_with_their_tables(visit, source, target);
+    if (!skep_transfer_batch_decide(&batch, &walk->sides, &visit->shelf, source, target, lost ? lost : visit->forced,
+                                    error))
         return false;
     if (visit->shelf.kind == SKEP_KIND_DATABASE) {
         g_free(walk->warehouse);

@@ -13,7 +13,7 @@ from migration.moving import UNCOUNTED, USER, Move, attach, contents, fill, gran
 from support.environment import SKEP
 from support.process import free_port, wait_until
 from support.rest import Api
-from support.skep import environment
+from support.skep import environment, run_skep
 
 
 @pytest.fixture
@@ -319,3 +319,36 @@ def test_secrets_that_the_source_hides_are_not_copied_as_masks(start_server, hom
     )
     move_in(env={"SKEP_METASTORE_PASSWORD": admin})
     assert ours.get_database(db_name).parameters == {"password": "hunter2"}
+
+
+def test_the_report_shows_no_secret(db, ours, move_in):
+    db.create("whole", parameters={"password": "hunter1"})
+    db.create("inside", parameters={"url": "jdbc:mysql://db?user=ann&password=hunter1"})
+    move_in()
+    set_parameters(db, "whole", password="hunter2")
+    set_parameters(db, "inside", url="jdbc:mysql://db?user=bob&password=hunter2")
+    set_parameters(attach(ours, db.name), "whole", password="hunter3")
+
+    for flag in "--verify", "--dry-run":
+        findings = move_in(flag, status=1).findings
+        assert "parameters.password" in str(findings)
+        assert "user=bob" in findings.get(("different", "table", f"{db.name}.inside"), "user=bob")
+        assert "hunter" not in str(findings)
+
+
+def test_the_token_for_the_server_is_not_sent_to_the_other_metastore(start_server, home, db_name):
+    source = start_server("--thrift-auth", "required")
+    token = make_token(home, "admin", "--admin")
+    for command in "import", "export":
+        done = run_skep(command, source.thrift_uri, "--server", home.http_url, "--token", token, check=False)
+        assert done.returncode == 1
+        assert "needs credentials" in done.stderr  # and not that a token is unknown there
+        assert "--metastore-password" in done.stderr
+
+
+def test_a_foreign_key_follows_the_rename_of_its_parent(client, move_in, db_name, scratch):
+    db = fill(client, db_name, scratch)
+    move_in()
+    db.alter("outside", UNCOUNTED, tableName="renamed")
+    assert move_in().counts["foreign keys"] == {"added": 1}
+    move_in.assert_in_step()
