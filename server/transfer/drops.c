@@ -66,6 +66,21 @@ static bool check_role_drop(const SkepVisit *visit, SkepItem *role, GError **err
     return true;
 }
 
+/* A list leaves out what the caller has no right to, so the source is asked by name before a database goes. */
+static bool check_database_is_gone(const SkepVisit *visit, SkepItem *item, GError **error)
+{
+    SkepSide *source = visit->walk->sides.source;
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    g_ptr_array_add(keys, (char *)item->key);
+    g_autoptr(json_t) records = source->get(source, &visit->shelf, keys, error);
+    const json_t *record = json_object_get(records, item->key);
+    const char *refusal = skep_json_text(record, SKEP_RECORD_UNREADABLE);
+    if (record)
+        skep_item_settle(item, SKEP_OUTCOME_FAILED, "the source no longer lists it, but %s",
+                         refusal ? refusal : "still has it");
+    return records != NULL;
+}
+
 bool skep_walk_guard_drop(const SkepVisit *visit, SkepItem *item, GError **error)
 {
     const SkepWalk *walk = visit->walk;
@@ -76,6 +91,9 @@ bool skep_walk_guard_drop(const SkepVisit *visit, SkepItem *item, GError **error
     }
     if (visit->shelf.kind == SKEP_KIND_ROLE && item->outcome == SKEP_OUTCOME_DROPPED)
         return walk->sides.how.overwrite || check_role_drop(visit, item, error);
+    if (visit->shelf.kind == SKEP_KIND_DATABASE && item->outcome == SKEP_OUTCOME_DROPPED && !visit->source_lacks &&
+        !check_database_is_gone(visit, item, error))
+        return false;
     if (visit->shelf.kind > SKEP_KIND_DATABASE || item->outcome != SKEP_OUTCOME_DROPPED)
         return true;
     gint64 before = count_left_behind(walk->report);

@@ -199,19 +199,22 @@ static bool check_call(const Reading *reading, const Call *call)
     return !call->error;
 }
 
-static bool read_tables(const Reading *reading, const SkepNames *keys, GError **error)
+/* Databases or tables. */
+static bool read_named(const Reading *reading, const SkepNames *keys, GError **error)
 {
+    const SkepKind kind = reading->shelf->kind;
+    const char *member = kind == SKEP_KIND_TABLE ? "Table" : "Database";
     g_autoptr(Calls) calls = calls_new();
     for (unsigned i = 0; i < keys->len; i++)
-        calls_add(calls, "GetTable",
-                  json_pack("{s:s, s:s}", "DatabaseName", reading->shelf->in.database, "Name", keys->pdata[i]),
+        calls_add(calls, kind == SKEP_KIND_TABLE ? "GetTable" : "GetDatabase",
+                  json_pack("{s:s*, s:s}", "DatabaseName", reading->shelf->in.database, "Name", keys->pdata[i]),
                   keys->pdata[i]);
     if (!make_calls(reading->glue, calls, error))
         return false;
     for (unsigned i = 0; i < calls->len; i++) {
         const Call *call = &g_array_index(calls, Call, i);
-        if (check_call(reading, call) && json_object_get(call->output, "Table"))
-            add_table(reading, json_object_get(call->output, "Table"));
+        if (check_call(reading, call) && json_object_get(call->output, member))
+            listings[kind].add(reading, json_object_get(call->output, member));
     }
     return true;
 }
@@ -294,14 +297,15 @@ static bool read_statistics(const Reading *reading, const SkepNames *keys, GErro
 static json_t *get(SkepSide *self, const SkepShelf *shelf, const SkepNames *keys, GError **error)
 {
     static bool (*const readers[SKEP_KIND_COUNT])(const Reading *, const SkepNames *, GError **) = {
-        [SKEP_KIND_TABLE] = read_tables,
+        [SKEP_KIND_DATABASE] = read_named,
+        [SKEP_KIND_TABLE] = read_named,
         [SKEP_KIND_PARTITION] = read_partitions,
         [SKEP_KIND_STATISTICS] = read_statistics,
     };
     g_autoptr(json_t) records = json_object();
     const Reading reading = {(Glue *)self, shelf, records};
-    bool read =
-        readers[shelf->kind] ? readers[shelf->kind](&reading, keys, error) : read_pages(&reading, NULL, NULL, error);
+    bool read = readers[shelf->kind] && keys ? readers[shelf->kind](&reading, keys, error)
+                                             : read_pages(&reading, NULL, NULL, error);
     return read ? g_steal_pointer(&records) : NULL;
 }
 

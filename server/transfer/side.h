@@ -17,7 +17,8 @@ struct SkepSide {
     unsigned kinds;       /* the SKEP_KIND_BIT of each that it holds */
     bool may_mask;        /* it is another skep, which hides secrets from callers who may only read */
 
-    /* Of a kind that comes in batches, those of `keys` that exist; of any other, the whole shelf. */
+    /* Of a kind that comes in batches, those of `keys` that exist; of any other, the whole shelf. A side whose list of
+     * databases may leave some out asks for `keys` by name instead, if it is given any. */
     json_t *(*get)(SkepSide *self, const SkepShelf *shelf, const SkepNames *keys, GError **error);
 
     /* All tables or partitions, a batch at a time and in any order. False if the visit ended early. */

@@ -14,6 +14,7 @@ typedef struct {
     SkepThriftSide *side;
     const SkepShelf *shelf;
     json_t *records;
+    const SkepNames *keys; /* may be NULL */
 } Reading;
 
 /* Reads the objects with these names. */
@@ -117,9 +118,14 @@ static bool read_catalogs(const Reading *reading, GError **error)
 static bool read_database(const Reading *reading, char *const *names, G_GNUC_UNUSED unsigned count, GError **error)
 {
     field_database(begin(reading, "get_database"), reading, names[0]);
-    SKEP_THRIFT_AUTO HmsRpcGetDatabaseResult *result = call(reading, HMS_TYPE_RPC_GET_DATABASE_RESULT, error);
-    if (!result)
+    g_autoptr(GError) cause = NULL;
+    SKEP_THRIFT_AUTO HmsRpcGetDatabaseResult *result = call(reading, HMS_TYPE_RPC_GET_DATABASE_RESULT, &cause);
+    if (skep_error_is(cause, SKEP_ERROR_NOT_FOUND))
+        return true;
+    if (!result) {
+        g_propagate_error(error, g_steal_pointer(&cause));
         return false;
+    }
     g_autoptr(SkepDatabase) database = skep_thrift_take_database(result->success);
     json_t *record = skep_records_add_database(reading->records, database);
     if (result->success->type == HMS_DATABASE_TYPE_REMOTE)
@@ -129,6 +135,8 @@ static bool read_database(const Reading *reading, char *const *names, G_GNUC_UNU
 
 static bool read_databases(const Reading *reading, GError **error)
 {
+    if (reading->keys)
+        return read_singly(reading, read_database, g_ptr_array_ref((SkepNames *)reading->keys), error);
     field_database(begin(reading, "get_databases"), reading, "*");
     return read_singly(reading, read_database, call_for_names(reading, error), error);
 }
@@ -385,7 +393,7 @@ static const struct {
 json_t *skep_thrift_side_get(SkepSide *self, const SkepShelf *shelf, const SkepNames *keys, GError **error)
 {
     g_autoptr(json_t) records = json_object();
-    const Reading reading = {(SkepThriftSide *)self, shelf, records};
+    const Reading reading = {(SkepThriftSide *)self, shelf, records, keys};
     bool read = readers[shelf->kind].all ? readers[shelf->kind].all(&reading, error)
                                          : read_or_isolate(&reading, readers[shelf->kind].some,
                                                            (char *const *)keys->pdata, keys->len, error);
@@ -395,7 +403,7 @@ json_t *skep_thrift_side_get(SkepSide *self, const SkepShelf *shelf, const SkepN
 /* Hive has no way to page through names. The limit is left to its default, which is none. */
 static SkepNames *list_names(SkepSide *self, const SkepShelf *shelf, GError **error)
 {
-    const Reading reading = {(SkepThriftSide *)self, shelf, NULL};
+    const Reading reading = {(SkepThriftSide *)self, shelf, NULL, NULL};
     begin_on_shelf(&reading, shelf->kind == SKEP_KIND_TABLE ? "get_all_tables" : "get_partition_names");
     return call_for_names(&reading, error);
 }

@@ -173,3 +173,22 @@ def test_what_glue_hides_or_refuses_is_not_dropped(glue, server, home, ours, db_
 
     assert ours.get_all_tables(db_name) == ["full", "view"]
     assert len(ours.get_partition_names(db_name, "full", -1)) == 3
+
+
+def test_a_database_that_glue_stops_listing_is_not_dropped(glue, server, home, ours, db_name):
+    """GetDatabases leaves out what the caller has no right to, as after a change of role."""
+    fill(glue, db_name)
+    answers, account = {}, glue.get_database(Name=db_name)["Database"]["CatalogId"]
+    with relay(server.http_url, lambda operation, _: answers.get(operation)) as url:
+        move_in = Move("import", "glue", home, db_name, "--glue-endpoint", url)
+        move_in()
+
+        answers["GetDatabases"] = 200, {"DatabaseList": [{"Name": "default", "CatalogId": account}]}
+        assert "no longer lists" in move_in(status=1).findings["failed", "database", db_name]
+        answers["GetDatabase"] = 400, {"__type": "AccessDeniedException", "message": "Lake Formation says no"}
+        assert "says no" in move_in("--overwrite", status=1).findings["failed", "database", db_name]
+        assert ours.get_all_tables(db_name) == ["full", "view"]
+
+        answers.clear()
+        glue.delete_database(Name=db_name)
+        assert move_in().counts["databases"] == {"dropped": 1}
