@@ -42,15 +42,14 @@ static void memory_free(gpointer data)
     g_free(memory);
 }
 
-GQuark skep_descriptor_memory_quark(void);
-G_DEFINE_QUARK(skep_descriptor_memory, skep_descriptor_memory)
+#define MEMORY_KEY "skep-descriptor-memory"
 
 static Memory *memory_of(ThriftProtocol *protocol)
 {
-    Memory *memory = g_object_get_qdata(G_OBJECT(protocol), skep_descriptor_memory_quark());
+    Memory *memory = g_object_get_data(G_OBJECT(protocol), MEMORY_KEY);
     if (!memory) {
         memory = g_new0(Memory, 1);
-        g_object_set_qdata_full(G_OBJECT(protocol), skep_descriptor_memory_quark(), memory, memory_free);
+        g_object_set_data_full(G_OBJECT(protocol), MEMORY_KEY, memory, memory_free);
     }
     return memory;
 }
