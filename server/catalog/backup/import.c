@@ -89,6 +89,22 @@ static bool renumber_tables(PGconn *connection, const SkepBackupTables *tables, 
                            sql->str);
 }
 
+/* The server sends these arrays on as it finds them, and no constraint holds them to their shape. */
+static bool check_partitions(PGconn *connection, GError **error)
+{
+    g_autoptr(SkepRows) rows =
+        skep_script_query(connection, error,
+                          "SELECT name FROM (SELECT name, key_values, parameters FROM partitions UNION ALL"
+                          "  SELECT p.name, p.key_values, p.parameters FROM events, unnest(events.partitions) p) p"
+                          " WHERE CASE WHEN array_ndims(key_values) > 1 OR array_ndims(parameters) > 1 THEN true"
+                          "  ELSE cardinality(parameters) %% 2 = 1 OR array_position(key_values, NULL) IS NOT NULL"
+                          "   OR array_position(parameters, NULL) IS NOT NULL END LIMIT 1");
+    return rows && (PQntuples(rows) == 0 ||
+                    skep_fail(error, SKEP_ERROR_DAMAGED,
+                              "the backup is damaged: the partition %s has malformed values or parameters",
+                              PQgetvalue(rows, 0, 0)));
+}
+
 static json_t *restore(PGconn *connection, const SkepBackupTables *tables, FILE *in, GError **error)
 {
     if (!hold_off_writers(connection, tables, error) || !check_empty(connection, tables, error))
@@ -98,7 +114,8 @@ static json_t *restore(PGconn *connection, const SkepBackupTables *tables, FILE 
     g_autoptr(SkepRows) used = skep_script_query(connection, error, "SELECT FROM tables_id_seq WHERE is_called");
     g_autoptr(json_t) report = used ? skep_backup_load(connection, tables, in, error) : NULL;
     bool renumbered = PQntuples(used) > 0;
-    if (!report || (renumbered && !renumber_tables(connection, tables, error)) ||
+    if (!report || !check_partitions(connection, error) ||
+        (renumbered && !renumber_tables(connection, tables, error)) ||
         !skep_script_run(connection, error, "UPDATE crawler_generation SET generation = generation + 1"))
         return NULL;
     json_object_set_new(report, "renumbered", json_boolean(renumbered));
