@@ -134,8 +134,10 @@ def test_a_signature_holds_only_for_its_request(run, own_server, monkeypatch):
         (BODY, signed() | {"X-Amz-Date": "2"}),
     ):
         assert answer(url, body, headers) == "InvalidSignatureException", headers
-    for header in "Basic YTpi", "AWS4-HMAC-SHA256 Credential=a", "AWS4-HMAC-SHA256 ":
+    for header in "Digest a", "AWS4-HMAC-SHA256 Credential=a", "AWS4-HMAC-SHA256 ":
         assert answer(url, BODY, HEADERS | {"Authorization": header}) == "IncompleteSignatureException"
+    # The password is taken for a token.
+    assert answer(url, BODY, HEADERS | {"Authorization": "Basic YTpi"}) == "AccessDeniedException"
 
 
 def test_keys_are_required_wherever_tokens_are(server, start_server):

@@ -43,7 +43,15 @@ def test_every_option_of_a_crawl_can_be_saved(skep, run, lake, db_name):
     def flags(*command):
         return set(re.findall(r"^  --([\w-]+)", skep(*command, "--help").stdout, re.MULTILINE))
 
-    assert flags("crawl") - flags("crawlers", "create") == {"folder", "metastore", "cache"}
+    of_thrift = {
+        "metastore",
+        "metastore-tls",
+        "metastore-user",
+        "metastore-password",
+        "tls-client-cert",
+        "tls-client-key",
+    }
+    assert flags("crawl") - flags("crawlers", "create") == {"folder", "cache", *of_thrift}
     inline = {"name": "inline", **METERS}
     words = "--database d --table a.b --include *.json --exclude x --exclude y --table-prefix p_ --table-depth 1"
     words += " --combine --partition-names a,b --max-tables 5 --on-change log --on-delete deprecate --allow-misreads"
