@@ -2,10 +2,10 @@
  */
 #pragma once
 
+#include "common/metastore.h"
 #include "common/storage/storage.h"
 #include "crawler/formats/shape.h"
 #include "crawler/memory.h"
-#include "crawler/metastore.h"
 #include "crawler/options.h"
 
 typedef struct {

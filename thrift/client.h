@@ -1,7 +1,7 @@
 /* A client of skep or of a Java Hive Metastore (2.3 or later), as the crawler's metastore. */
 #pragma once
 
-#include "crawler/metastore.h"
+#include "common/metastore.h"
 #include "thrift/channel.h"
 
 /* Connects to `thrift://HOST[:PORT]`, or to the first that answers of several with commas between them. `options` may

@@ -1,7 +1,7 @@
 /* The crawler's metastore, filled by the catalog itself. */
 #pragma once
 
-#include "crawler/metastore.h"
+#include "common/metastore.h"
 #include "server/catalog/catalog.h"
 
 /* Its writes are recorded under the crawler's name. */

@@ -3,7 +3,7 @@
  * UNAVAILABLE means that the metastore is gone, and ends the copy. Any other error is about one shelf or object. */
 #pragma once
 
-#include "crawler/metastore.h"
+#include "common/metastore.h"
 #include "server/transfer/records.h"
 
 typedef struct SkepSide SkepSide;
