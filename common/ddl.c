@@ -5,8 +5,6 @@
 #include "common/hive_type.h"
 #include "common/spark_schema.h"
 
-#define SPARK_PROVIDER "spark.sql.sources.provider"
-
 typedef struct {
     GString *text;
     const SkepTable *table;
@@ -86,9 +84,9 @@ static bool is_named(const char *value, const char *name)
 /* Trino has a catalog for each kind of table. */
 static const char *connector_of(const Sql *sql)
 {
-    if (is_named(parameter(sql, "table_type"), "iceberg"))
+    if (skep_table_is_iceberg(sql->table))
         return "iceberg";
-    return is_named(parameter(sql, SPARK_PROVIDER), "delta") ? "delta" : "hive";
+    return is_named(parameter(sql, SKEP_SPARK_PROVIDER), "delta") ? "delta" : "hive";
 }
 
 static void put_table_name(const Sql *sql)
@@ -180,7 +178,7 @@ static void put_clause(const Sql *sql, const char *keyword, const char *value)
 static bool is_portable(const Sql *sql, const char *key)
 {
     static const char *const own[] = {
-        "COLUMN_STATS_ACCURATE",
+        SKEP_STATS_ACCURATE,
         "DEPRECATED_BY_CRAWLER",
         "EXTERNAL",
         "UPDATED_BY_CRAWLER",
@@ -278,7 +276,7 @@ static void put_spark_source(const Sql *sql)
         put(sql, "\n)");
     }
     put(sql, "\nUSING ");
-    put_name(sql, parameter(sql, SPARK_PROVIDER));
+    put_name(sql, parameter(sql, SKEP_SPARK_PROVIDER));
     put_properties(sql, "OPTIONS", table->descriptor->serde_parameters);
     for (unsigned i = 0; !is_delta && i < table->partition_keys->len; i++) {
         put(sql, i == 0 ? "\nPARTITIONED BY (" : ", ");
@@ -364,7 +362,7 @@ static void put_registration(const Sql *sql)
 {
     const SkepTable *table = sql->table;
     const char *database = table->database ? table->database : "default";
-    const char *metadata = parameter(sql, "metadata_location");
+    const char *metadata = parameter(sql, SKEP_ICEBERG_POINTER);
     g_string_append_printf(sql->text, "CALL %s.system.register_table(", connector_of(sql));
     if (sql->dialect == SKEP_DIALECT_SPARK) {
         g_autofree char *name = g_strconcat(database, ".", table->name, NULL);
@@ -410,13 +408,13 @@ static const char *put_statement(const Sql *sql)
         if (!format)
             return "Trino cannot read this table.";
         put_trino_table(sql, format);
-    } else if (sql->dialect == SKEP_DIALECT_SPARK && parameter(sql, SPARK_PROVIDER)) {
+    } else if (sql->dialect == SKEP_DIALECT_SPARK && parameter(sql, SKEP_SPARK_PROVIDER)) {
         put_spark_source(sql);
     } else if (sql->dialect == SKEP_DIALECT_ATHENA && is_delta) {
         put_athena_delta(sql);
     } else if (sql->dialect == SKEP_DIALECT_ATHENA && is_iceberg) {
         return "Athena has no statement that registers an existing Iceberg table; it must be in the Glue catalog.";
-    } else if (sql->dialect == SKEP_DIALECT_ATHENA && !format && parameter(sql, SPARK_PROVIDER)) {
+    } else if (sql->dialect == SKEP_DIALECT_ATHENA && !format && parameter(sql, SKEP_SPARK_PROVIDER)) {
         return "Athena cannot read this table.";
     } else {
         put_hive_table(sql);

@@ -107,6 +107,11 @@ char *skep_location_join(const char *directory, const char *relative)
     return g_strconcat(directory, !*relative || g_str_has_suffix(directory, "/") ? "" : "/", relative, NULL);
 }
 
+char *skep_location_prefix(const char *directory)
+{
+    return g_strconcat(directory, g_str_has_suffix(directory, "/") ? "" : "/", NULL);
+}
+
 char *skep_location_parent(const char *location)
 {
     const char *path = path_of(location);

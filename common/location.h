@@ -16,6 +16,9 @@ char *skep_location_from_argument(const char *text, GError **error);
 
 char *skep_location_join(const char *directory, const char *relative);
 
+/* What every location below `directory` starts with: it ends in one slash. */
+char *skep_location_prefix(const char *directory);
+
 /* NULL at the top of a file system or bucket. */
 char *skep_location_parent(const char *location);
 

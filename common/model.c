@@ -35,6 +35,16 @@ SkepColumn *skep_columns_add(SkepColumns *columns, const char *name, const char 
     return skep_column_at(columns, columns->len - 1);
 }
 
+bool skep_columns_agree(const SkepColumns *a, const SkepColumns *b)
+{
+    bool same = a->len == b->len;
+    for (unsigned i = 0; same && i < a->len; i++) {
+        same = g_strcmp0(skep_column_at(a, i)->name, skep_column_at(b, i)->name) == 0 &&
+               g_strcmp0(skep_column_at(a, i)->type, skep_column_at(b, i)->type) == 0;
+    }
+    return same;
+}
+
 int skep_columns_find(const SkepColumns *columns, const char *name)
 {
     for (unsigned i = 0; i < columns->len; i++) {
@@ -197,6 +207,12 @@ void skep_table_unref(SkepTable *table)
 bool skep_table_is_view(const SkepTable *table)
 {
     return g_strcmp0(table->type, SKEP_VIRTUAL_VIEW) == 0;
+}
+
+bool skep_table_is_iceberg(const SkepTable *table)
+{
+    const char *format = skep_params_get(table->parameters, "table_type");
+    return format && g_ascii_strcasecmp(format, "ICEBERG") == 0;
 }
 
 bool skep_table_is_managed(const SkepTable *table)

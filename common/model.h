@@ -17,6 +17,12 @@
 #define SKEP_EXTERNAL_TABLE "EXTERNAL_TABLE"
 #define SKEP_VIRTUAL_VIEW "VIRTUAL_VIEW"
 
+/* Parameters that engines give a meaning. */
+#define SKEP_ICEBERG_POINTER "metadata_location"
+#define SKEP_ICEBERG_PREVIOUS "previous_metadata_location"
+#define SKEP_SPARK_PROVIDER "spark.sql.sources.provider"
+#define SKEP_STATS_ACCURATE "COLUMN_STATS_ACCURATE"
+
 /* Borrowed names, in any case. A NULL catalog is the default one; `table` is unused where a database is meant. */
 typedef struct {
     const char *catalog;
@@ -38,6 +44,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SkepColumns, g_array_unref)
 SkepColumns *skep_columns_new(void);
 SkepColumns *skep_columns_copy(const SkepColumns *columns);
 SkepColumn *skep_columns_add(SkepColumns *columns, const char *name, const char *type, const char *comment);
+
+/* Whether names and types agree, in order. Comments and parameters do not count. */
+bool skep_columns_agree(const SkepColumns *a, const SkepColumns *b);
 
 /* The position of the column with this name in any case, or -1. */
 int skep_columns_find(const SkepColumns *columns, const char *name);
@@ -129,6 +138,7 @@ void skep_table_unref(SkepTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SkepTable, skep_table_unref)
 
 bool skep_table_is_view(const SkepTable *table);
+bool skep_table_is_iceberg(const SkepTable *table);
 
 /* Whether the catalog owns the files. Either sign of an external table, its type or EXTERNAL=TRUE, means no. */
 bool skep_table_is_managed(const SkepTable *table);

@@ -204,7 +204,7 @@ static void follow_location(const SkepTable *before, SkepTable *after)
 
 void skep_spark_schema_follow(const SkepTable *before, SkepTable *after)
 {
-    const char *provider = skep_params_get(after->parameters, "spark.sql.sources.provider");
+    const char *provider = skep_params_get(after->parameters, SKEP_SPARK_PROVIDER);
     if (provider)
         follow_location(before, after);
     if (!keeps_its_own_schema(provider) && !skep_table_is_view(after))

@@ -129,7 +129,7 @@ static bool create_table(SkepMetastore *metastore, const SkepTablePlan *plan, GE
         /* Another crawl of the same files may have come first. */
         g_autoptr(SkepTable) rival = metastore->get_table(metastore, table->database, table->name, NULL);
         if (rival && g_strcmp0(rival->location, table->location) == 0 &&
-            skep_definition_same_columns(rival->partition_keys, table->partition_keys))
+            skep_columns_agree(rival->partition_keys, table->partition_keys))
             return true;
     } else if (plan->is_file && !skep_error_is(problem, SKEP_ERROR_UNAVAILABLE)) {
         return create_beside_file(metastore, table, error);

@@ -304,16 +304,6 @@ void skep_definition_suspend(SkepTable *table, const char *reason)
     skep_params_set(table->parameters, TRINO_REFUSAL, reason);
 }
 
-bool skep_definition_same_columns(const SkepColumns *a, const SkepColumns *b)
-{
-    bool same = a->len == b->len;
-    for (unsigned i = 0; same && i < a->len; i++) {
-        same = g_strcmp0(skep_column_at(a, i)->name, skep_column_at(b, i)->name) == 0 &&
-               g_strcmp0(skep_column_at(a, i)->type, skep_column_at(b, i)->type) == 0;
-    }
-    return same;
-}
-
 bool skep_definition_same_serde(const SkepDescriptor *have, const SkepDescriptor *want)
 {
     SKEP_PARAMS_FOREACH (want->serde_parameters, entry) {
@@ -329,8 +319,8 @@ bool skep_definition_same_serde(const SkepDescriptor *have, const SkepDescriptor
 bool skep_definition_equal(const SkepTable *a, const SkepTable *b)
 {
     return skep_params_equal(a->parameters, b->parameters) &&
-           skep_definition_same_columns(a->descriptor->columns, b->descriptor->columns) &&
-           skep_definition_same_columns(a->partition_keys, b->partition_keys) &&
+           skep_columns_agree(a->descriptor->columns, b->descriptor->columns) &&
+           skep_columns_agree(a->partition_keys, b->partition_keys) &&
            skep_definition_same_serde(a->descriptor, b->descriptor) &&
            skep_params_equal(a->descriptor->serde_parameters, b->descriptor->serde_parameters);
 }

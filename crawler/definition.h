@@ -40,8 +40,6 @@ SkepEngines skep_definition_fails(const SkepTable *table);
 /* Makes every engine fail on the table, until a crawl can define it rightly again. */
 void skep_definition_suspend(SkepTable *table, const char *reason);
 
-bool skep_definition_same_columns(const SkepColumns *a, const SkepColumns *b);
-
 /* Whether files are read under `have` as they would be under `want`, columns aside. */
 bool skep_definition_same_serde(const SkepDescriptor *have, const SkepDescriptor *want);
 

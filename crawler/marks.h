@@ -16,8 +16,6 @@
 #define SKEP_MARK_CRAWLER "UPDATED_BY_CRAWLER"
 #define SKEP_MARK_DEPRECATED "DEPRECATED_BY_CRAWLER"
 
-#define SKEP_ICEBERG_POINTER "metadata_location"
-
 static inline bool skep_table_is_crawled(const SkepTable *table)
 {
     return skep_params_get(table->parameters, SKEP_MARK_FORMAT) != NULL;

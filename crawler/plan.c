@@ -183,8 +183,8 @@ static bool plan_contents(SkepPlanning *planning, GError **error)
     }
     planning->totals = skep_leaf_at(planning, 0)->totals;
     return !planning->merge || !planning->merge->any_fits ||
-           !skep_definition_same_columns(planning->plan->table->partition_keys,
-                                         planning->merge->definition->table->partition_keys) ||
+           !skep_columns_agree(planning->plan->table->partition_keys,
+                               planning->merge->definition->table->partition_keys) ||
            skep_planning_plan_listed(planning, planning->merge->definition->partitions, error);
 }
 
@@ -194,9 +194,9 @@ static bool redefine(SkepPlanning *planning, GError **error)
     const SkepTable *registered = planning->outline.registered;
     SkepTablePlan *plan = planning->plan;
     plan->table = skep_table_ref(planning->merge->definition->table);
-    plan->drop = registered && !skep_definition_same_columns(registered->partition_keys, plan->table->partition_keys);
+    plan->drop = registered && !skep_columns_agree(registered->partition_keys, plan->table->partition_keys);
     plan->cascade = registered && registered->partition_keys->len > 0 &&
-                    !skep_definition_same_columns(registered->descriptor->columns, plan->table->descriptor->columns);
+                    !skep_columns_agree(registered->descriptor->columns, plan->table->descriptor->columns);
     skep_planning_report_changes(planning, true);
     if (!plan_contents(planning, error))
         return false;

@@ -225,7 +225,7 @@ static bool judge_leaf(const SkepPlanning *planning, SkepLeaf *leaf)
 /* The self-describing format that a table's definition names, or NULL. */
 static const SkepFormat *binary_format_of(const SkepTable *table)
 {
-    const char *provider = skep_params_get(table->parameters, "spark.sql.sources.provider");
+    const char *provider = skep_params_get(table->parameters, SKEP_SPARK_PROVIDER);
     const char *serde = table->descriptor->serde_library;
     g_autofree char *reader = g_ascii_strdown(provider ? provider : serde ? serde : "", -1);
     for (const SkepFormat *const *format = skep_formats; *format; format++) {

@@ -127,7 +127,7 @@ static bool descriptor_is_current(const SkepPlanning *planning, const SkepDescri
     if (!have)
         return false;
     const SkepColumns *columns = planning->plan->cascade ? planning->plan->table->descriptor->columns : have->columns;
-    return skep_definition_same_columns(columns, want->columns) && skep_definition_same_serde(have, want);
+    return skep_columns_agree(columns, want->columns) && skep_definition_same_serde(have, want);
 }
 
 /* The last comparison of two descriptors. Most partitions repeat it. */

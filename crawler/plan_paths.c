@@ -9,7 +9,7 @@
 static bool spark_reads_through_hive(const SkepTable *table)
 {
     const char *serde = table->descriptor->serde_library;
-    return serde && !skep_params_get(table->parameters, "spark.sql.sources.provider") && !strstr(serde, "Parquet") &&
+    return serde && !skep_params_get(table->parameters, SKEP_SPARK_PROVIDER) && !strstr(serde, "Parquet") &&
            !strstr(serde, "Orc");
 }
 

@@ -50,11 +50,10 @@ static GPtrArray *find_stores(const SkepEngineSetup *setup, GError **error)
 
 static char *bucket_of(const char *location)
 {
-    g_autofree char *place = location ? skep_location_place(location) : NULL;
-    if (!place || !g_str_has_prefix(place, "s3://"))
-        return NULL;
-    const char *bucket = place + strlen("s3://");
-    return g_strndup(bucket, strcspn(bucket, "/"));
+    char *bucket = NULL;
+    if (location)
+        skep_location_s3_key(location, &bucket);
+    return bucket;
 }
 
 /* The store that matters most, for an engine that takes only one. NULL if nothing suggests that S3 is in use. */

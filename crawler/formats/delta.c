@@ -272,7 +272,7 @@ static void define_delta(SkepDraft *draft)
 {
     skep_draft_shut_out_trino(draft);
     skep_params_set(draft->table->descriptor->serde_parameters, "path", draft->table->location);
-    skep_params_set(draft->table->parameters, "spark.sql.sources.provider", "delta");
+    skep_params_set(draft->table->parameters, SKEP_SPARK_PROVIDER, "delta");
 }
 
 const SkepFormat skep_format_delta = {

@@ -205,7 +205,7 @@ static void define_iceberg(SkepDraft *draft)
     serde.output_format = "org.apache.hadoop.mapred.FileOutputFormat";
     skep_draft_set_serde(draft, serde);
     skep_params_set(draft->table->parameters, "table_type", "ICEBERG");
-    skep_params_set(draft->table->parameters, "metadata_location",
+    skep_params_set(draft->table->parameters, SKEP_ICEBERG_POINTER,
                     skep_json_text(draft->shapes[0]->details, "metadata_location"));
 }
 

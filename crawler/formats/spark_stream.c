@@ -189,7 +189,7 @@ static void define_spark_stream(SkepDraft *draft)
     inner.shape_count = shapes->len;
     const SkepFormat *format = inner.shapes[0]->format;
     format->define(&inner);
-    if (!skep_params_get(draft->table->parameters, "spark.sql.sources.provider"))
+    if (!skep_params_get(draft->table->parameters, SKEP_SPARK_PROVIDER))
         skep_draft_set_spark_source(draft, format->name, draft->schema);
     skep_draft_shut_out_trino(draft);
     /* With every file in a subfolder, Trino would open none and answer with no rows. */

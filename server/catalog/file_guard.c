@@ -126,7 +126,7 @@ SkepClaims *skep_claims_find(SkepSession *session, const SkepNames *places, cons
     g_autofree char **levels = (char **)g_hash_table_get_keys_as_array(lineage, &level_count);
 
     const char *home = self->whole_table ? NULL : self->table_place;
-    char *prefix = home ? g_strconcat(home, g_str_has_suffix(home, "/") ? "" : "/", NULL) : NULL;
+    char *prefix = home ? skep_location_prefix(home) : NULL;
     g_autoptr(SkepRows) rows = skep_sql_query(
         session, find_claims,
         SKEP_ARGS(skep_arg_texts(places), skep_arg_strv(levels), skep_arg_integer(self->table_id),

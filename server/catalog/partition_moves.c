@@ -66,15 +66,10 @@ bool skep_partition_rename(SkepCatalog *catalog, const SkepActor *actor, const S
     return skep_moves_commit(batch.session, &moves, error);
 }
 
-static bool same_columns(const SkepColumns *a, const SkepColumns *b)
-{
-    return skep_columns_same_names(a, b) && skep_columns_same_types(a, b);
-}
-
 static bool check_exchange(const SkepTable *source, const SkepTable *target, GError **error)
 {
-    if (!same_columns(source->descriptor->columns, target->descriptor->columns) ||
-        !same_columns(source->partition_keys, target->partition_keys))
+    if (!skep_columns_agree(source->descriptor->columns, target->descriptor->columns) ||
+        !skep_columns_agree(source->partition_keys, target->partition_keys))
         return skep_fail(error, SKEP_ERROR_INVALID_INPUT,
                          "The tables have different schemas. Their partitions cannot be exchanged.");
     if (!skep_table_is_managed(source) || !skep_table_is_managed(target))

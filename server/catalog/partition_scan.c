@@ -37,7 +37,7 @@ bool skep_partition_rows_visit(SkepSession *session, const SkepTable *table, con
     if (!skep_descriptors_load(session, rows, DESCRIPTOR, &descriptors, error))
         return false;
 
-    g_autofree char *prefix = skep_partition_default_location(table, "");
+    g_autofree char *prefix = skep_partition_default_prefix(table);
     g_autoptr(GString) default_location = g_string_new(prefix);
     const size_t prefix_length = default_location->len;
     for (int i = 0; i < skep_rows_count(rows); i++) {

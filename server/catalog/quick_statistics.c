@@ -4,10 +4,10 @@
 
 #include "common/location.h"
 #include "common/log.h"
+#include "common/model.h"
 
 #define FILES "numFiles"
 #define BYTES "totalSize"
-#define ACCURATE "COLUMN_STATS_ACCURATE"
 
 bool skep_quick_statistics_present(const SkepParams *parameters)
 {
@@ -23,7 +23,7 @@ bool skep_quick_statistics_current(const SkepParams *given, const SkepParams *st
 
 static void mark_accurate(SkepParams *parameters)
 {
-    const char *stored = skep_params_get(parameters, ACCURATE);
+    const char *stored = skep_params_get(parameters, SKEP_STATS_ACCURATE);
     g_autoptr(json_t) state = stored ? json_loads(stored, 0, NULL) : NULL;
     if (!json_is_object(state)) {
         json_decref(state);
@@ -31,7 +31,7 @@ static void mark_accurate(SkepParams *parameters)
     }
     skep_json_set_text(state, "BASIC_STATS", "true");
     g_autofree char *text = skep_json_dump(state);
-    skep_params_set(parameters, ACCURATE, text);
+    skep_params_set(parameters, SKEP_STATS_ACCURATE, text);
 }
 
 typedef struct {
@@ -71,7 +71,7 @@ void skep_quick_statistics_count(SkepStorage *storage, const char *location, Ske
     if (from_task)
         mark_accurate(parameters);
     else
-        skep_params_set(parameters, ACCURATE, NULL);
+        skep_params_set(parameters, SKEP_STATS_ACCURATE, NULL);
 }
 
 void skep_quick_statistics_zero(SkepParams *parameters)
@@ -79,6 +79,6 @@ void skep_quick_statistics_zero(SkepParams *parameters)
     const char *const counts[] = {FILES, BYTES, "numRows", "rawDataSize"};
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
         skep_params_set(parameters, counts[i], "0");
-    skep_params_set(parameters, ACCURATE, NULL);
+    skep_params_set(parameters, SKEP_STATS_ACCURATE, NULL);
     mark_accurate(parameters);
 }

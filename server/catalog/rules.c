@@ -49,11 +49,6 @@ bool skep_location_settle(const SkepActor *actor, char **location, GError **erro
     return normal != NULL;
 }
 
-static char *below(const char *parent, const char *rest)
-{
-    return g_strconcat(parent, g_str_has_suffix(parent, "/") ? "" : "/", rest, NULL);
-}
-
 char *skep_default_location(const char *parent, const char *name, const char *suffix)
 {
     g_autoptr(GString) directory = g_string_new(NULL);
@@ -61,12 +56,17 @@ char *skep_default_location(const char *parent, const char *name, const char *su
     g_string_append(directory, suffix);
     if (g_str_equal(directory->str, ".") || g_str_equal(directory->str, ".."))
         g_string_replace(directory, ".", "%2E", 0);
-    return below(parent, directory->str);
+    return skep_location_join(parent, directory->str);
 }
 
 char *skep_partition_default_location(const SkepTable *table, const char *name)
 {
-    return table->location ? below(table->location, name) : NULL;
+    return table->location ? skep_location_join(table->location, name) : NULL;
+}
+
+char *skep_partition_default_prefix(const SkepTable *table)
+{
+    return table->location ? skep_location_prefix(table->location) : NULL;
 }
 
 void skep_stamp_ddl_time(SkepParams *parameters, gint64 now)
@@ -240,10 +240,4 @@ bool skep_table_settle(const SkepActor *actor, SkepTable *table, const SkepTable
     skep_extra_inherit(&table->extra, stored ? stored->extra : NULL);
     table->create_time = skep_creation_time(actor, table->create_time, stored ? stored->create_time : skep_now());
     return !actor->hive_rules || settle_as_hive(table, stored, error);
-}
-
-bool skep_table_is_iceberg(const SkepTable *table)
-{
-    const char *format = skep_params_get(table->parameters, "table_type");
-    return format && g_ascii_strcasecmp(format, "ICEBERG") == 0;
 }

@@ -33,6 +33,9 @@ char *skep_default_location(const char *parent, const char *name, const char *su
 /* Where a partition of this name lives unless told otherwise; NULL if the table has no location. */
 char *skep_partition_default_location(const SkepTable *table, const char *name);
 
+/* What comes before the name in each of those. */
+char *skep_partition_default_prefix(const SkepTable *table);
+
 /* The creation time to store: `usual`, unless the actor keeps the one given. */
 static inline gint64 skep_creation_time(const SkepActor *actor, gint64 given, gint64 usual)
 {
@@ -52,8 +55,6 @@ SkepDescriptor *skep_descriptor_settle(const SkepDescriptor *given, const SkepDe
 /* Completes and checks a table that is about to be written, but for its default location. `stored` is the version
  * that it replaces, or NULL. A broken rule is INVALID_OBJECT. */
 bool skep_table_settle(const SkepActor *actor, SkepTable *table, const SkepTable *stored, GError **error);
-
-bool skep_table_is_iceberg(const SkepTable *table);
 
 /* Hive's rules on changing types, by position. Fails with INVALID_OPERATION. */
 bool skep_columns_check_change(const SkepColumns *before, const SkepColumns *after, GError **error);

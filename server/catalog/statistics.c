@@ -8,7 +8,6 @@
 #include "server/catalog/table_store.h"
 
 #define DEFAULT_ENGINE "hive"
-#define ACCURATE "COLUMN_STATS_ACCURATE"
 
 /* The rows of table $1 for the partitions $2, the columns $3 and the engine $4: one index probe a partition. */
 #define SELECTED                                                                                                       \
@@ -164,11 +163,12 @@ SkepStatistics *skep_statistics_aggregate(SkepCatalog *catalog, const SkepName *
  * NULL it clears them all. */
 static bool mark_accurate(SkepParams *parameters, json_t *columns, bool accurate)
 {
-    const char *stored = skep_params_get(parameters, ACCURATE);
+    const char *stored = skep_params_get(parameters, SKEP_STATS_ACCURATE);
     g_autoptr(json_t) state = stored ? json_loads(stored, 0, NULL) : NULL;
     if (!json_is_object(state)) { /* Hive 1 wrote a plain "true" */
         json_decref(state);
-        state = skep_params_is_true(parameters, ACCURATE) ? json_pack("{s:s}", "BASIC_STATS", "true") : json_object();
+        state = skep_params_is_true(parameters, SKEP_STATS_ACCURATE) ? json_pack("{s:s}", "BASIC_STATS", "true")
+                                                                     : json_object();
     }
     json_t *before = json_object_get(state, "COLUMN_STATS");
     g_autoptr(json_t) marks = json_is_object(before) && columns ? json_copy(before) : json_object();
@@ -188,7 +188,7 @@ static bool mark_accurate(SkepParams *parameters, json_t *columns, bool accurate
     else
         json_object_del(state, "COLUMN_STATS");
     g_autofree char *text = json_object_size(state) ? skep_json_dump(state) : NULL;
-    skep_params_set(parameters, ACCURATE, text);
+    skep_params_set(parameters, SKEP_STATS_ACCURATE, text);
     return true;
 }
 
@@ -411,7 +411,7 @@ static SkepNames *stale_columns(const SkepTable *before, const SkepTable *after)
 
 void skep_statistics_unmark_stale(const SkepTable *before, SkepTable *after)
 {
-    if (!skep_params_get(after->parameters, ACCURATE))
+    if (!skep_params_get(after->parameters, SKEP_STATS_ACCURATE))
         return;
     g_autoptr(SkepNames) stale = stale_columns(before, after);
     g_autoptr(json_t) columns = json_object();

@@ -50,14 +50,14 @@ static bool check_iceberg_commit(const Change *change, GError **error)
 {
     if (change->how->expected || change->how->expected_key || !skep_table_is_iceberg(change->before))
         return true;
-    const char *stored = skep_params_get(change->before->parameters, "metadata_location");
-    const char *given = skep_params_get(change->after->parameters, "metadata_location");
-    const char *follows = skep_params_get(change->after->parameters, "previous_metadata_location");
+    const char *stored = skep_params_get(change->before->parameters, SKEP_ICEBERG_POINTER);
+    const char *given = skep_params_get(change->after->parameters, SKEP_ICEBERG_POINTER);
+    const char *follows = skep_params_get(change->after->parameters, SKEP_ICEBERG_PREVIOUS);
     if (!stored || !follows || g_strcmp0(given, stored) == 0 || g_str_equal(follows, stored))
         return true;
     return skep_fail(error, SKEP_ERROR_CONFLICT,
                      MODIFIED ". To move it by hand, set previous_metadata_location to the present value",
-                     "metadata_location", stored, follows);
+                     SKEP_ICEBERG_POINTER, stored, follows);
 }
 
 static bool check_partition_keys(const Change *change, GError **error)
@@ -158,8 +158,7 @@ static void pin_partitions(const Change *change)
                    "UPDATE partitions SET location = $2 || name, place = rtrim($3, '/') || '/' || name"
                    " WHERE table_id = $1 AND location IS NULL",
                    SKEP_ARGS(skep_arg_integer(change->before->id),
-                             skep_arg_take_text(skep_partition_default_location(change->before, "")),
-                             skep_arg_text(place)));
+                             skep_arg_take_text(skep_partition_default_prefix(change->before)), skep_arg_text(place)));
 }
 
 static bool cascade_columns(const Change *change, GError **error)

@@ -8,8 +8,8 @@
 static const char *const location_parameters[] = {
     "path",
     "location",
-    "metadata_location",
-    "previous_metadata_location",
+    SKEP_ICEBERG_POINTER,
+    SKEP_ICEBERG_PREVIOUS,
     "avro.schema.url",
     "write.data.path",
     "write.metadata.path",
@@ -71,9 +71,7 @@ static char *rewritten(const SkepRewrites *rewrites, const char *text)
             to = rewrites->pdata[i + 1];
         }
     }
-    if (!shortest)
-        return NULL;
-    return *shortest ? skep_location_join(to, shortest) : g_strdup(to);
+    return shortest ? skep_location_join(to, shortest) : NULL;
 }
 
 static void rewrite_member(const SkepRewrites *rewrites, json_t *object, const char *member)

@@ -57,9 +57,9 @@ static bool write_table(const Write *write, GError **error)
         return metastore->drop_table(metastore, table, error);
     if (!write->stored)
         return metastore->create_table(metastore, table, error);
-    const char *pointer = skep_json_text(json_object_get(write->stored, "parameters"), "metadata_location");
-    bool is_commit = pointer && skep_params_get(table->parameters, "metadata_location");
-    const SkepMetastoreAlter how = {.expected_key = is_commit ? "metadata_location" : NULL,
+    const char *pointer = skep_json_text(json_object_get(write->stored, "parameters"), SKEP_ICEBERG_POINTER);
+    bool is_commit = pointer && skep_params_get(table->parameters, SKEP_ICEBERG_POINTER);
+    const SkepMetastoreAlter how = {.expected_key = is_commit ? SKEP_ICEBERG_POINTER : NULL,
                                     .expected_value = is_commit ? pointer : NULL};
     return metastore->alter_table(metastore, table, &how, error);
 }
@@ -133,8 +133,8 @@ static bool change_statistics(const Write *write, GError **error)
     json_t *marked = json_object_get(after, key);
     g_autoptr(json_t) restored = json_deep_copy(marked);
     json_t *parameters = json_object_get(restored, "parameters");
-    json_object_del(parameters, "COLUMN_STATS_ACCURATE");
-    skep_record_adopt(parameters, json_object_get(json_object_get(before, key), "parameters"), "COLUMN_STATS_ACCURATE");
+    json_object_del(parameters, SKEP_STATS_ACCURATE);
+    skep_record_adopt(parameters, json_object_get(json_object_get(before, key), "parameters"), SKEP_STATS_ACCURATE);
     return !parameters || json_equal(restored, marked) || side->change(side, &shelf, key, restored, marked, error);
 }
 
@@ -260,7 +260,7 @@ static bool was_recounted(const json_t *record)
     const json_t *parameters = json_object_get(record, "parameters");
     bool has_files = json_object_get(parameters, "numFiles") != NULL;
     bool has_size = json_object_get(parameters, "totalSize") != NULL;
-    return has_files != has_size || (!has_files && json_object_get(parameters, "COLUMN_STATS_ACCURATE"));
+    return has_files != has_size || (!has_files && json_object_get(parameters, SKEP_STATS_ACCURATE));
 }
 
 bool skep_thrift_side_add(SkepSide *self, const SkepShelf *shelf, json_t *records, GError **error)

@@ -170,7 +170,8 @@ static void advise(const SkepVisit *visit, const SkepItem *item, const SkepTable
 {
     if (!need_root(visit->walk, table, table->location))
         note(visit, item, "it is managed, but skep cannot move or delete files where it lies; make it external");
-    if (skep_rewrites_lead_to(visit->walk->sides.how.rewrites, skep_params_get(table->parameters, "metadata_location")))
+    if (skep_rewrites_lead_to(visit->walk->sides.how.rewrites,
+                              skep_params_get(table->parameters, SKEP_ICEBERG_POINTER)))
         note(visit, item, "Iceberg's own files still name the old location; rewrite them with rewrite_table_path");
 }
 

@@ -180,5 +180,5 @@ void skep_text_set_option(SkepDraft *draft, const char *key, const char *value)
 
 void skep_text_shut_out_spark(SkepDraft *draft)
 {
-    skep_params_set(draft->table->parameters, "spark.sql.sources.provider", "not-readable-by-spark");
+    skep_params_set(draft->table->parameters, SKEP_SPARK_PROVIDER, "not-readable-by-spark");
 }

@@ -76,7 +76,7 @@ bool skep_watches_has(const SkepWatches *watches, const char *location)
 
 static SkepWatch *first_below(const SkepWatches *watches, const char *location)
 {
-    g_autofree char *prefix = g_str_has_suffix(location, "/") ? g_strdup(location) : g_strconcat(location, "/", NULL);
+    g_autofree char *prefix = skep_location_prefix(location);
     GTreeNode *node = g_tree_upper_bound(watches->by_location, prefix);
     return node && g_str_has_prefix(g_tree_node_key(node), prefix) ? g_tree_node_value(node) : NULL;
 }
