@@ -4,6 +4,7 @@
 
 #include "cli/print.h"
 #include "common/aws/web.h"
+#include "common/text.h"
 
 #define BACKUP_TYPE "application/x-skep-backup"
 
@@ -14,17 +15,18 @@ enum {
     TRANSFER_TIMEOUT_SECONDS = 24 * 60 * 60,
 };
 
+static void append_escaped(GString *path, const char *value)
+{
+    g_string_append_uri_escaped(path, value, NULL, false);
+}
+
 char *skep_client_path(const char *format, ...)
 {
-    GString *path = g_string_new(NULL);
     va_list values;
     va_start(values, format);
-    for (const char *slot = strstr(format, "%s"); slot; format = slot + 2, slot = strstr(format, "%s")) {
-        g_string_append_len(path, format, slot - format);
-        g_string_append_uri_escaped(path, va_arg(values, const char *), NULL, false);
-    }
+    char *filled = skep_fill_slots(format, append_escaped, values);
     va_end(values);
-    return g_string_free(g_string_append(path, format), false);
+    return filled;
 }
 
 char *skep_client_table_path(const char *name, const char *below, GError **error)

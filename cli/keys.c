@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/credentials.h"
 #include "cli/print.h"
+#include "common/text.h"
 #include "server/catalog/access_keys.h"
 
 static bool read_variables(SkepAccessKey *key, GError **error)
@@ -20,8 +21,7 @@ static char *read_line(void)
     size_t capacity = 0;
     if (getline(&line, &capacity, stdin) < 0)
         return NULL;
-    const char *mark = "\xEF\xBB\xBF";
-    return g_strstrip(g_strdup(line + (g_str_has_prefix(line, mark) ? strlen(mark) : 0)));
+    return g_strstrip(g_strdup(line + skep_bom_length(line)));
 }
 
 static bool read_input(SkepAccessKey *key, GError **error)

@@ -64,9 +64,7 @@ static void print_json(const SkepTransferReport *report)
                                     skep_outcome_names[outcome], json_integer(report->counts[kind][outcome]));
         }
     }
-    json_t *roots = json_array();
-    for (unsigned i = 0; i < report->roots->len; i++)
-        json_array_append_new(roots, json_string(report->roots->pdata[i]));
+    json_t *roots = skep_json_from_strings(report->roots);
     g_autoptr(json_t) json =
         json_pack("{s:o, s:O, s:o}", "counts", counts, "findings", report->findings, "warehouse_roots", roots);
     skep_print_json(json);

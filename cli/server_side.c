@@ -28,10 +28,8 @@ static json_t *about(const SkepShelf *shelf)
 
 static json_t *with_keys(json_t *body, const SkepNames *keys)
 {
-    json_t *array = keys ? json_array() : NULL;
-    for (unsigned i = 0; keys && i < keys->len; i++)
-        json_array_append_new(array, json_string(keys->pdata[i]));
-    json_object_set_new(body, "keys", array);
+    if (keys)
+        json_object_set_new(body, "keys", skep_json_from_strings(keys));
     return body;
 }
 

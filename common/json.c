@@ -64,6 +64,14 @@ json_t *skep_json_from_strv(char *const *strings)
     return array;
 }
 
+json_t *skep_json_from_strings(const GPtrArray *strings)
+{
+    json_t *array = json_array();
+    for (unsigned i = 0; i < strings->len; i++)
+        json_array_append_new(array, json_string(strings->pdata[i]));
+    return array;
+}
+
 GStrv skep_json_to_strv(const json_t *array)
 {
     GStrv strings = g_new0(char *, json_array_size(array) + 1);

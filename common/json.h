@@ -30,6 +30,7 @@ void skep_json_set_text(json_t *object, const char *key, const char *text);
 json_t *skep_json_ensure_object(json_t *object, const char *key);
 
 json_t *skep_json_from_strv(char *const *strings);
+json_t *skep_json_from_strings(const GPtrArray *strings);
 
 /* The strings of an array; empty if `array` is NULL. */
 GStrv skep_json_to_strv(const json_t *array);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/suggest.h"
+#include "common/text.h"
 
 #define MAIN_SECTION "skep"
 #define BUCKET_SECTION "bucket "
@@ -276,9 +277,7 @@ static bool read_config_text(SkepSettings *settings, const char *text, gsize len
 {
     if (!g_utf8_validate_len(text, length, NULL))
         return skep_fail(error, SKEP_ERROR_INVALID_INPUT, "not UTF-8 text; save it as UTF-8");
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    if (g_str_has_prefix(text, byte_order_mark))
-        text += strlen(byte_order_mark);
+    text += skep_bom_length(text);
 
     /* GKeyFile wants every key in a section. Its own message would quote the line, which may hold a secret. */
     g_autofree char *sectioned = g_strconcat("[" MAIN_SECTION "]\n", text, NULL);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/spark_schema.h"
+#include "common/text.h"
 #include "crawler/marks.h"
 
 #define SPARK_PREFIX "spark.sql.sources."
@@ -170,11 +171,6 @@ static SkepTable *start_table(const SkepOutline *outline, const SkepType *schema
     return table;
 }
 
-static int compare_strings(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* Spark's are left out of the list: they are many, and always the crawler's. */
 static void list_parameters(SkepTable *table)
 {
@@ -185,7 +181,7 @@ static void list_parameters(SkepTable *table)
     }
     SKEP_PARAMS_FOREACH (table->descriptor->serde_parameters, entry)
         g_ptr_array_add(keys, g_strconcat(SERDE_PREFIX, entry.key, NULL));
-    g_ptr_array_sort(keys, compare_strings);
+    g_ptr_array_sort(keys, skep_compare_strings);
     g_ptr_array_add(keys, NULL);
     g_autofree char *list = g_strjoinv(",", (char **)keys->pdata);
     skep_params_set(table->parameters, SKEP_MARK_PARAMETERS, list);

@@ -1,6 +1,7 @@
 /* Which partitions to add, alter and remove. */
 #include "common/location.h"
 #include "common/partition_name.h"
+#include "common/text.h"
 #include "crawler/planning.h"
 #include "crawler/statistics.h"
 

@@ -1,4 +1,5 @@
 /* Tells of one table's plan. */
+#include "common/text.h"
 #include "crawler/planning.h"
 
 /* A note of several shapes, told once. */

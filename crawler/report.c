@@ -1,5 +1,7 @@
 #include "crawler/report.h"
 
+#include "common/text.h"
+
 #define MAX_ENTRIES 10000
 
 struct SkepReport {

@@ -28,9 +28,3 @@ void skep_report_add_table(SkepReport *report, json_t *table);
 
 /* Lends the whole. */
 json_t *skep_report_json(SkepReport *report);
-
-/* "s" unless the count is one. */
-static inline const char *skep_plural(gint64 count)
-{
-    return count == 1 ? "" : "s";
-}

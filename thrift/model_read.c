@@ -13,14 +13,6 @@ static void copy_params(SkepParams *params, GHashTable *map)
         skep_params_set(params, entry.key, entry.value);
 }
 
-static json_t *json_from_list(const GPtrArray *strings)
-{
-    json_t *array = json_array();
-    for (unsigned i = 0; i < strings->len; i++)
-        json_array_append_new(array, json_string(strings->pdata[i]));
-    return array;
-}
-
 static void move_columns(SkepColumns *columns, GPtrArray *fields)
 {
     for (unsigned i = 0; i < fields->len; i++) {
@@ -69,16 +61,16 @@ static json_t *skew_to_json(const HmsSkewedInfo *skew)
 
     json_t *values = json_array();
     for (unsigned i = 0; i < skew->skewedColValues->len; i++)
-        json_array_append_new(values, json_from_list(skew->skewedColValues->pdata[i]));
+        json_array_append_new(values, skep_json_from_strings(skew->skewedColValues->pdata[i]));
 
     /* Sorted, so that equal descriptors come out equal. */
     json_t *locations = json_array();
     g_autoptr(GList) keys = g_list_sort(g_hash_table_get_keys(map), compare_value_lists);
     for (const GList *key = keys; key; key = key->next)
-        json_array_append_new(locations, json_pack("{so ss}", "values", json_from_list(key->data), "location",
+        json_array_append_new(locations, json_pack("{so ss}", "values", skep_json_from_strings(key->data), "location",
                                                    g_hash_table_lookup(map, key->data)));
-    return json_pack("{so so so}", "columns", json_from_list(skew->skewedColNames), "values", values, "locations",
-                     locations);
+    return json_pack("{so so so}", "columns", skep_json_from_strings(skew->skewedColNames), "values", values,
+                     "locations", locations);
 }
 
 static json_t *serde_extra(const HmsSerDeInfo *serde)

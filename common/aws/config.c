@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "common/aws/web.h"
-
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#include "common/text.h"
 
 struct SkepAwsConfig {
     char *profile;
@@ -74,8 +73,7 @@ static bool load_file(SkepAwsConfig *config, const char *variable, const char *n
     g_autoptr(GError) cause = NULL;
     if (!g_file_get_contents(path, &text, NULL, &cause))
         return skep_fail(error, SKEP_ERROR_IO, "%s", cause->message);
-    parse(config, text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0),
-          g_str_equal(name, "credentials"));
+    parse(config, text + skep_bom_length(text), g_str_equal(name, "credentials"));
     return true;
 }
 

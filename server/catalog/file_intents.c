@@ -4,6 +4,7 @@
 
 #include "common/location.h"
 #include "common/log.h"
+#include "common/text.h"
 #include "server/catalog/internal.h"
 
 static bool add_child(const SkepEntry *entry, gpointer children)
@@ -114,11 +115,6 @@ static bool delete_files(SkepStorage *storage, const Delete *work, const SkepCla
            skep_storage_remove_if_empty(storage, work->remove_if_empty, NULL, error);
 }
 
-static int compare_places(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* Adds to the claims what must stay although the catalog knows no owner for it. */
 static bool claim_the_rest(SkepStorage *storage, const Delete *work, SkepClaims *claims, GError **error)
 {
@@ -134,7 +130,7 @@ static bool claim_the_rest(SkepStorage *storage, const Delete *work, SkepClaims 
             g_ptr_array_add(claims, skep_storage_resolve(file));
         }
     }
-    g_ptr_array_sort(claims, compare_places);
+    g_ptr_array_sort(claims, skep_compare_strings);
     return true;
 }
 

@@ -2,17 +2,13 @@
 
 #include <stdlib.h>
 
+#include "common/text.h"
 #include "resources/migrations.h"
-
-static int compare_files(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
 
 static GStrv list_files(void)
 {
     GStrv files = g_resource_enumerate_children(skep_migrations_get_resource(), "/", 0, NULL);
-    qsort(files, g_strv_length(files), sizeof *files, compare_files);
+    qsort(files, g_strv_length(files), sizeof *files, skep_compare_strings);
     return files;
 }
 

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "common/text.h"
 #include "server/doctor/checks.h"
 #include "server/scheduler/schedule.h"
 
@@ -38,13 +39,11 @@ void skep_doctor_add_word(GString *command, const char *word)
 
 char *skep_doctor_command(const char *format, ...)
 {
-    GString *command = g_string_new(NULL);
     va_list values;
     va_start(values, format);
-    for (const char *slot = strstr(format, "%s"); slot; format = slot + 2, slot = strstr(format, "%s"))
-        append_quoted(g_string_append_len(command, format, slot - format), va_arg(values, const char *));
+    char *filled = skep_fill_slots(format, append_quoted, values);
     va_end(values);
-    return g_string_free(g_string_append(command, format), false);
+    return filled;
 }
 
 /* Names and types were checked as the settings were loaded; places and ports have checks of their own. */

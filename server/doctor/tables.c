@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "common/location.h"
+#include "common/text.h"
 #include "crawler/marks.h"
 #include "crawler/report.h"
 #include "server/catalog/crawlers.h"

@@ -6,6 +6,7 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
+#include "common/scratch_file.h"
 #include "thrift/writer.h"
 
 #define COPY_BELOW (32 * 1024) /* a reply this small is sent straight from its string */
@@ -79,15 +80,9 @@ static bool fail_file(GError **error)
 
 static bool write_file(SkepSpool *spool, GError **error)
 {
-    if (!spool->file) {
-        g_autofree char *path = g_build_filename(g_get_tmp_dir(), "skep-reply-XXXXXX", NULL);
-        int descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
-        if (descriptor < 0)
-            return fail_file(error);
-        g_unlink(path);
-        spool->file = fdopen(descriptor, "w+");
-    }
-    return (spool->file && fwrite(spool->out->str, spool->out->len, 1, spool->file) == 1 && fflush(spool->file) == 0) ||
+    if (!spool->file && !(spool->file = skep_scratch_file_open(error)))
+        return false;
+    return (fwrite(spool->out->str, spool->out->len, 1, spool->file) == 1 && fflush(spool->file) == 0) ||
            fail_file(error);
 }
 

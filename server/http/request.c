@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/log.h"
+#include "common/text.h"
 
 SkepRequest *skep_request_new(const SkepServices *services, struct MHD_Connection *connection, const char *target)
 {
@@ -88,9 +89,7 @@ FILE *skep_request_file(const SkepRequest *request, GError **error)
 
 json_t *skep_request_parse_json(const SkepRequest *request, GError **error)
 {
-    /* Windows editors put a byte order mark in front of a file that is then sent as it is. */
-    static const char mark[] = "\xEF\xBB\xBF";
-    size_t skipped = g_str_has_prefix(request->body->str, mark) ? strlen(mark) : 0;
+    size_t skipped = skep_bom_length(request->body->str); /* a file may be sent as it is */
     if (!skep_json_check_size(request->body->str, request->body->len, error))
         return NULL;
     json_error_t cause;

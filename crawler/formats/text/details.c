@@ -1,5 +1,6 @@
 #include "crawler/formats/text/details.h"
 #include "common/serdes.h"
+#include "common/text.h"
 
 void skep_details_mark(SkepShape *shape, const char *key, bool value)
 {
@@ -119,7 +120,7 @@ void skep_text_skip_lines(SkepDraft *draft, gint64 above, gint64 below)
         skep_notes_add(draft->notes, SKEP_ENGINE_NONE, SKEP_ENGINE_NONE,
                        "each file ends with %" G_GINT64_FORMAT " blank or other line%s below its rows, which engines "
                        "are told to skip; crawl again after adding a file that ends otherwise",
-                       below, below == 1 ? "" : "s");
+                       below, skep_plural(below));
     }
 }
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "common/text.h"
 #include "common/version.h"
 #include "server/catalog/backup/backup.h"
 #include "server/catalog/migrate.h"
@@ -11,7 +12,6 @@
 #define SCHEMA "#schema\t"
 #define MADE "#made\t"
 #define END "#end\t"
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 enum {
     FORMAT = 1,
@@ -174,8 +174,7 @@ SkepBackupLines *skep_backup_lines_open(FILE *file, GError **error)
     g_autoptr(SkepBackupLines) lines = lines_new(file, error);
     if (!lines || !read_line(lines, LONGEST_HEADING, error))
         return NULL;
-    if (g_str_has_prefix(lines->line->str, BYTE_ORDER_MARK))
-        g_string_erase(lines->line, 0, strlen(BYTE_ORDER_MARK));
+    g_string_erase(lines->line, 0, (gssize)skep_bom_length(lines->line->str));
     gint64 format = 0;
     bool opened = (g_str_has_prefix(lines->line->str, MAGIC) || refuse_stranger(lines->line->str, error)) &&
                   accept_version(lines, MAGIC, "format", FORMAT, &format, error) &&
