@@ -140,8 +140,7 @@ bool skep_constraints_insert(SkepSession *session, const SkepTable *table, const
 
 static bool commit(SkepSession *session, const char *action, const SkepTable *table, GError **error)
 {
-    g_autofree char *object = g_strjoin(".", table->database, table->name, NULL);
-    skep_write_audit(session, action, object);
+    skep_write_audit_table(session, action, table);
     return skep_write_commit(session, error);
 }
 

@@ -2,6 +2,12 @@
 
 #include "server/catalog/internal.h"
 
+void skep_write_audit_table(SkepSession *session, const char *action, const SkepTable *table)
+{
+    g_autofree char *object = g_strjoin(".", table->database, table->name, NULL);
+    skep_write_audit(session, action, object);
+}
+
 void skep_event_record(SkepSession *session, const SkepEventRecord *event)
 {
     static const char insert[] =

@@ -26,6 +26,7 @@ void skep_event_record(SkepSession *session, const SkepEventRecord *event);
 
 /* Notes a change for the audit log, to be written if the transaction commits. skep_event_record() does this itself. */
 void skep_write_audit(SkepSession *session, const char *action, const char *object);
+void skep_write_audit_table(SkepSession *session, const char *action, const SkepTable *table);
 
 /* Numbers the committed events that have no id yet. Readers call it first, on a session outside any transaction.
  * `out_last_id` may be NULL. */

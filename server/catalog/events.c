@@ -138,15 +138,12 @@ static const SkepNames *unless_empty(const SkepNames *names)
 /* The arguments $1 to $8. */
 static SkepSqlBuilder *select_events(const SkepEventQuery *query, gint64 limit)
 {
-    g_autoptr(SkepNames) tables = skep_names_new();
-    for (unsigned i = 0; query->tables && i < query->tables->len; i++)
-        g_ptr_array_add(tables, skep_name_fold(query->tables->pdata[i]));
     const SkepArg args[] = {
         skep_arg_integer(query->after),
         skep_arg_integer(query->before > 0 ? query->before : G_MAXINT64),
         skep_arg_name(query->catalog),
         skep_arg_name(query->database),
-        skep_arg_texts(unless_empty(tables)),
+        skep_arg_names(unless_empty(query->tables)),
         skep_arg_texts(unless_empty(query->types)),
         skep_arg_texts(unless_empty(query->skipped_types)),
         skep_arg_limit(limit > 0, limit),

@@ -91,6 +91,14 @@ SkepArg skep_arg_texts(const SkepNames *texts)
     return texts ? text_array((char *const *)texts->pdata, texts->len) : (SkepArg){.type = SKEP_OID_TEXT_ARRAY};
 }
 
+SkepArg skep_arg_names(const SkepNames *names)
+{
+    g_autoptr(SkepNames) folded = names ? skep_names_new() : NULL;
+    for (unsigned i = 0; names && i < names->len; i++)
+        g_ptr_array_add(folded, skep_name_fold(names->pdata[i]));
+    return skep_arg_texts(folded);
+}
+
 SkepArg skep_arg_strv(char *const *texts)
 {
     return texts ? text_array(texts, g_strv_length((GStrv)texts)) : (SkepArg){.type = SKEP_OID_TEXT_ARRAY};

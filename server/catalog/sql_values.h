@@ -24,6 +24,7 @@ SkepArg skep_arg_bool(bool value);
 SkepArg skep_arg_bytes(const void *data, size_t size);
 SkepArg skep_arg_json(const json_t *value); /* jsonb */
 SkepArg skep_arg_texts(const SkepNames *texts);
+SkepArg skep_arg_names(const SkepNames *names); /* the same, folded */
 SkepArg skep_arg_strv(char *const *texts);
 
 /* text and bytea from g_malloc(), freed once sent. */

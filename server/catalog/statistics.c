@@ -70,17 +70,9 @@ static SkepArg partitions_arg(const SkepTable *table, const SkepNames *names)
     return skep_arg_strv(list);
 }
 
-static SkepArg columns_arg(const SkepNames *columns)
-{
-    g_autoptr(SkepNames) folded = columns ? skep_names_new() : NULL;
-    for (unsigned i = 0; columns && i < columns->len; i++)
-        g_ptr_array_add(folded, skep_name_fold(columns->pdata[i]));
-    return skep_arg_texts(folded);
-}
-
 #define QUERY_ARGS(table, query)                                                                                       \
     SKEP_ARGS(skep_arg_integer((table)->id), partitions_arg(table, (query)->partitions),                               \
-              columns_arg((query)->columns), skep_arg_name(engine_or_default((query)->engine)))
+              skep_arg_names((query)->columns), skep_arg_name(engine_or_default((query)->engine)))
 
 static GBytes *bytes_from_row(const SkepRows *rows, int row, int column)
 {
@@ -279,12 +271,6 @@ static void add_names(GHashTable *names, const SkepColumns *columns)
         g_hash_table_add(names, skep_column_at(columns, i)->name);
 }
 
-static void audit(SkepSession *session, const char *action, const SkepTable *table)
-{
-    g_autofree char *object = g_strjoin(".", table->database, table->name, NULL);
-    skep_write_audit(session, action, object);
-}
-
 bool skep_statistics_put(SkepCatalog *catalog, const SkepActor *actor, const SkepName *name,
                          const SkepStatistics *statistics, const SkepStatisticsWrite *how, GError **error)
 {
@@ -326,7 +312,7 @@ bool skep_statistics_put(SkepCatalog *catalog, const SkepActor *actor, const Ske
         return false;
     if ((size_t)skep_rows_affected(written) < json_array_size(rows))
         return skep_fail(error, SKEP_ERROR_INVALID_INPUT, "Statistics cannot be merged with those of another type");
-    audit(session, "update_statistics", table);
+    skep_write_audit_table(session, "update_statistics", table);
     return skep_write_commit(session, error);
 }
 
@@ -367,7 +353,7 @@ bool skep_statistics_delete(SkepCatalog *catalog, const SkepActor *actor, const 
                          table->database, table->name, (char *)query->columns->pdata[0]);
     if (keeps_marks(actor, query->engine) && !unmark(session, table, query, error))
         return false;
-    audit(session, "delete_statistics", table);
+    skep_write_audit_table(session, "delete_statistics", table);
     return skep_write_commit(session, error);
 }
 

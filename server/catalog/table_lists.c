@@ -14,14 +14,6 @@ SkepTable *skep_table_get(SkepCatalog *catalog, const SkepName *name, GError **e
     return session ? skep_table_find(session, name, error) : NULL;
 }
 
-static SkepArg folded_names(const SkepNames *names)
-{
-    g_autoptr(SkepNames) folded = skep_names_new();
-    for (unsigned i = 0; i < names->len; i++)
-        g_ptr_array_add(folded, skep_name_fold(names->pdata[i]));
-    return skep_arg_texts(folded);
-}
-
 static void add_surroundings(SkepSqlBuilder *sql, char *const *locations)
 {
     g_autoptr(SkepNames) places = skep_names_new();
@@ -43,7 +35,7 @@ static bool add_selection(SkepSqlBuilder *sql, const SkepTableQuery *query, GErr
 {
     skep_builder_add(sql, " FROM ");
     if (query->names) {
-        skep_builder_bind(sql, "(SELECT DISTINCT unnest(", folded_names(query->names));
+        skep_builder_bind(sql, "(SELECT DISTINCT unnest(", skep_arg_names(query->names));
         skep_builder_add(sql, ")) wanted (wanted_name), LATERAL ");
     }
     skep_builder_bind(sql, "(SELECT * FROM tables WHERE catalog = ", skep_arg_catalog(query->catalog));
