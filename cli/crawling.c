@@ -76,9 +76,7 @@ void skep_cli_print_warnings(const json_t *report)
 
 json_t *skep_cli_crawl(const SkepSettings *settings, const SkepCrawl *crawl, GError **error)
 {
-    g_autoptr(SkepStorage) storage = skep_storage_new(settings, error);
-    if (!storage)
-        return NULL;
+    g_autoptr(SkepStorage) storage = skep_storage_new(settings);
     g_autoptr(GCancellable) cancellable = g_cancellable_new();
     g_unix_signal_add_full(G_PRIORITY_DEFAULT, SIGINT, stop_crawl, g_object_ref(cancellable), g_object_unref);
     Watch watch = {cancellable, skep_is_terminal(stderr)};

@@ -26,9 +26,9 @@ static bool run(const SkepSettings *settings, const char *const *operands, GErro
         return false;
     g_autofree char *thrift_uri = skep_listener_uri(settings, "thrift", "thrift", NULL, error);
     g_autofree char *warehouse = thrift_uri ? skep_server_warehouse(settings, error) : NULL;
-    g_autoptr(SkepStorage) storage = warehouse ? skep_storage_new(settings, error) : NULL;
-    if (!storage)
+    if (!warehouse)
         return false;
+    g_autoptr(SkepStorage) storage = skep_storage_new(settings);
     g_autoptr(json_t) engines =
         skep_engines_describe(&(SkepEngineSetup){settings, storage, thrift_uri, warehouse, lake}, error);
     return engines && print_engine(engines, operands[0], error);

@@ -21,7 +21,7 @@ bool skep_is_terminal(FILE *stream)
 
 const char *skep_style(FILE *stream, SkepStyle style)
 {
-    static const char *const sequences[] = {"\033[0m", "\033[1m", "\033[2m", "\033[31m", "\033[32m", "\033[33m"};
+    static const char *const sequences[] = {"\033[0m", "\033[1m", "\033[31m", "\033[32m", "\033[33m"};
     const char *refusal = g_getenv("NO_COLOR");
     return !(refusal && *refusal) && skep_is_terminal(stream) ? sequences[style] : "";
 }

@@ -241,7 +241,9 @@ static SkepTypeKind common_kind(SkepTypeKind a, SkepTypeKind b)
     return is_number(a) && is_number(b) ? SKEP_TYPE_DOUBLE : SKEP_TYPE_STRING;
 }
 
-bool skep_type_merge_kind(SkepType *type, SkepTypeKind kind)
+/* The same for a bare kind that has no precision. Merging SKEP_TYPE_STRUCT leaves a struct as it is, makes an unknown
+ * type an empty struct, and makes anything else a string; arrays and maps go likewise. */
+static bool merge_kind(SkepType *type, SkepTypeKind kind)
 {
     SkepTypeKind common = common_kind(type->kind, kind);
     if (common == type->kind)
@@ -255,7 +257,7 @@ static bool merge_decimals(SkepType *type, const SkepType *other)
     int scale = MAX(type->scale, other->scale);
     int precision = scale + MAX(type->precision - type->scale, other->precision - other->scale);
     if (precision > SKEP_DECIMAL_MAX_PRECISION)
-        return skep_type_merge_kind(type, SKEP_TYPE_STRING);
+        return merge_kind(type, SKEP_TYPE_STRING);
     bool changed = precision != type->precision || scale != type->scale;
     type->precision = precision;
     type->scale = scale;
@@ -283,7 +285,7 @@ bool skep_type_merge(SkepType *type, const SkepType *other)
         return true;
     }
     if (type->kind != other->kind)
-        return skep_type_merge_kind(type, other->kind);
+        return merge_kind(type, other->kind);
 
     switch (type->kind) {
     case SKEP_TYPE_DECIMAL:
@@ -297,6 +299,6 @@ bool skep_type_merge(SkepType *type, const SkepType *other)
         return skep_type_merge(type->element, other->element) || key_changed;
     }
     default:
-        return !skep_type_equal(type, other) && skep_type_merge_kind(type, SKEP_TYPE_STRING);
+        return !skep_type_equal(type, other) && merge_kind(type, SKEP_TYPE_STRING);
     }
 }

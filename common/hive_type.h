@@ -97,10 +97,6 @@ bool skep_type_remove_field(SkepType *parent, const char *name);
  * and maps by element; anything else to string. */
 bool skep_type_merge(SkepType *type, const SkepType *other);
 
-/* The same for a bare kind that has no precision. Merging SKEP_TYPE_STRUCT leaves a struct as it is, makes an unknown
- * type an empty struct, and makes anything else a string; arrays and maps go likewise. */
-bool skep_type_merge_kind(SkepType *type, SkepTypeKind kind);
-
 /* The name in lower case, as the catalog stores it. */
 char *skep_type_fold_name(const char *name);
 
@@ -109,9 +105,6 @@ SkepType *skep_type_parse(const char *text, GError **error);
 
 /* The Hive spelling, with field names in lower case. A struct with no fields is written as string. */
 char *skep_type_to_string(const SkepType *type);
-
-/* Whether engines can parse this as a field's name inside a type string. Columns' own names are freer. */
-bool skep_type_is_plain_name(const char *name);
 
 /* A column for each field of a struct, named in lower case. */
 SkepColumns *skep_type_to_columns(const SkepType *schema);

@@ -239,11 +239,6 @@ char *skep_type_to_string(const SkepType *type)
     return g_string_free(out, false);
 }
 
-bool skep_type_is_plain_name(const char *name)
-{
-    return *name && name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")] == '\0';
-}
-
 SkepColumns *skep_type_to_columns(const SkepType *schema)
 {
     SkepColumns *columns = skep_columns_new();

@@ -20,14 +20,6 @@ SkepCandidates *skep_candidates_new(void)
     return g_ptr_array_new_with_free_func(candidate_free);
 }
 
-unsigned skep_candidate_key_count(const SkepCandidate *candidate)
-{
-    unsigned count = *candidate->levels != '\0';
-    for (const char *at = candidate->levels; *at; at++)
-        count += *at == '/';
-    return count;
-}
-
 SkepCandidate *skep_layout_add(const SkepLayout *layout, SkepFolder *folder, const char *levels, GPtrArray *leaves,
                                const char *reason)
 {

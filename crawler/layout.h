@@ -18,7 +18,6 @@ typedef GPtrArray SkepCandidates;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SkepCandidates, g_ptr_array_unref)
 
 SkepCandidates *skep_candidates_new(void);
-unsigned skep_candidate_key_count(const SkepCandidate *candidate);
 
 typedef struct {
     const SkepCrawlOptions *options;

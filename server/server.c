@@ -99,8 +99,9 @@ static bool open_catalog(SkepServer *server, PostgresSource reach_private, GErro
     const SkepSettings *settings = services->settings;
     g_autofree char *warehouse = skep_server_warehouse(settings, error);
     g_auto(GStrv) roots = warehouse ? read_roots(settings, error) : NULL;
-    if (!roots || !(services->storage = skep_storage_new(settings, error)))
+    if (!roots)
         return false;
+    services->storage = skep_storage_new(settings);
     const char *address = skep_settings_text(settings, "postgres");
     g_autofree char *home = skep_data_directory(settings);
     bool uses_home = !address || !skep_settings_text(settings, "warehouse");

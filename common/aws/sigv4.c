@@ -115,8 +115,10 @@ char *skep_sigv4_signature(const SkepSigned *request, const char *secret_key, ch
     return sign(secret_key, request->scope, text);
 }
 
-GStrv skep_sigv4_headers(const SkepWebRequest *request, SkepAwsService service, const SkepCredentials *credentials,
-                         GDateTime *now, GError **error)
+/* The request's headers and those that sign it, in the form of SkepWebRequest.headers. The path is signed as it
+ * stands, which is S3's rule and the same as the others' for a plain path. */
+static GStrv signed_headers(const SkepWebRequest *request, SkepAwsService service, const SkepCredentials *credentials,
+                            GDateTime *now, GError **error)
 {
     g_autoptr(GUri) url = skep_web_parse_url(request->url, error);
     if (!url)
@@ -158,7 +160,7 @@ static SkepWebReply *sign_and_send(SkepWebClient *web, SkepWebRequest request, S
                                    const SkepCredentials *credentials, GError **error)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
-    g_auto(GStrv) headers = skep_sigv4_headers(&request, service, credentials, now, error);
+    g_auto(GStrv) headers = signed_headers(&request, service, credentials, now, error);
     request.headers = (const char *const *)headers;
     return headers ? skep_web_send(web, &request, error) : NULL;
 }

@@ -20,11 +20,6 @@ typedef struct {
 /* In hex. `out_names`, which may be NULL, gets the list for SignedHeaders. */
 char *skep_sigv4_signature(const SkepSigned *request, const char *secret_key, char **out_names);
 
-/* The request's headers and those that sign it, in the form of SkepWebRequest.headers. The path is signed as it
- * stands, which is S3's rule and the same as the others' for a plain path. */
-GStrv skep_sigv4_headers(const SkepWebRequest *request, SkepAwsService service, const SkepCredentials *credentials,
-                         GDateTime *now, GError **error);
-
 /* Sends a request signed with `credentials`, or unsigned if they hold no key, and retries it when throttled. */
 SkepWebReply *skep_sigv4_send(SkepWebClient *web, const SkepWebRequest *request, SkepAwsService service,
                               const SkepCredentials *credentials, GError **error);

@@ -7,7 +7,7 @@
 #include "common/location.h"
 #include "common/storage/s3_bucket.h"
 
-SkepStorage *skep_storage_new(const SkepSettings *settings, GError **error G_GNUC_UNUSED)
+SkepStorage *skep_storage_new(const SkepSettings *settings)
 {
     SkepStorage *storage = g_new0(SkepStorage, 1);
     storage->s3 = skep_s3_new(settings);

@@ -10,7 +10,7 @@ typedef struct SkepStorage SkepStorage;
 typedef struct SkepSettings SkepSettings;
 
 /* `settings` gives the endpoint, region and credentials of single buckets, and may be NULL. */
-SkepStorage *skep_storage_new(const SkepSettings *settings, GError **error);
+SkepStorage *skep_storage_new(const SkepSettings *settings);
 void skep_storage_free(SkepStorage *storage);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SkepStorage, skep_storage_free)
 

@@ -243,7 +243,7 @@ SkepClassifier *skep_classifier_from_json(const json_t *definition, GError **err
     classifier->types = g_ptr_array_new_with_free_func((GDestroyNotify)skep_type_free);
     if (prepare(classifier, error))
         return g_steal_pointer(&classifier);
-    g_prefix_error(error, "classifier '%s': ", skep_classifier_name(classifier));
+    g_prefix_error(error, "classifier '%s': ", skep_json_text(classifier->definition, "name"));
     return NULL;
 }
 
@@ -254,16 +254,6 @@ void skep_classifier_free(SkepClassifier *classifier)
     g_clear_pointer(&classifier->path, skep_json_path_free);
     g_clear_pointer(&classifier->pattern, skep_line_pattern_free);
     g_free(classifier);
-}
-
-const char *skep_classifier_name(const SkepClassifier *classifier)
-{
-    return skep_json_text(classifier->definition, "name");
-}
-
-const json_t *skep_classifier_definition(const SkepClassifier *classifier)
-{
-    return classifier->definition;
 }
 
 SkepClassifiers *skep_classifiers_from_json(const json_t *definitions, GError **error)
@@ -278,7 +268,7 @@ SkepClassifiers *skep_classifiers_from_json(const json_t *definitions, GError **
         if (!classifier)
             return NULL;
         g_ptr_array_add(classifiers, classifier);
-        const char *name = skep_classifier_name(classifier);
+        const char *name = skep_json_text(classifier->definition, "name");
         if (!g_hash_table_add(names, (gpointer)name))
             return skep_fail_null(error, SKEP_ERROR_INVALID_INPUT, "two classifiers are named '%s'", name);
     }

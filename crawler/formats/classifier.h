@@ -26,11 +26,6 @@ SkepClassifier *skep_classifier_from_json(const json_t *definition, GError **err
 void skep_classifier_free(SkepClassifier *classifier);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SkepClassifier, skep_classifier_free)
 
-const char *skep_classifier_name(const SkepClassifier *classifier);
-
-/* The definition as it was given. */
-const json_t *skep_classifier_definition(const SkepClassifier *classifier);
-
 /* Owns its SkepClassifier elements. */
 typedef GPtrArray SkepClassifiers;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SkepClassifiers, g_ptr_array_unref)

@@ -69,11 +69,6 @@ const SkepReadContext *skep_source_context(const SkepSource *source)
     return source->context;
 }
 
-const char *skep_source_location(const SkepSource *source)
-{
-    return source->location;
-}
-
 const char *skep_source_name(const SkepSource *source)
 {
     const char *slash = strrchr(source->location, '/');

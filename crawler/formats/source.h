@@ -24,7 +24,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SkepSource, skep_source_free)
 bool skep_source_open(SkepSource *source, const char *location, gint64 size, GError **error);
 
 const SkepReadContext *skep_source_context(const SkepSource *source);
-const char *skep_source_location(const SkepSource *source);
 const char *skep_source_name(const SkepSource *source); /* the last part of the location */
 gint64 skep_source_size(const SkepSource *source);
 bool skep_source_is_remote(const SkepSource *source);

@@ -47,14 +47,14 @@ SkepArg skep_arg_bool(bool value)
     return (SkepArg){.type = SKEP_OID_BOOL, .data = value ? "\1" : "", .length = 1};
 }
 
-SkepArg skep_arg_bytes(const void *data, size_t size)
+static SkepArg arg_bytes(const void *data, size_t size)
 {
     return (SkepArg){.type = SKEP_OID_BYTEA, .data = data, .length = data ? (int)size : 0};
 }
 
-SkepArg skep_arg_take_bytes(void *data, size_t size)
+static SkepArg arg_take_bytes(void *data, size_t size)
 {
-    SkepArg arg = skep_arg_bytes(data, size);
+    SkepArg arg = arg_bytes(data, size);
     arg.owned = data;
     return arg;
 }
@@ -62,7 +62,7 @@ SkepArg skep_arg_take_bytes(void *data, size_t size)
 SkepArg skep_arg_take_binary(Oid type, GByteArray *value)
 {
     size_t size = value->len;
-    SkepArg arg = skep_arg_take_bytes(g_byte_array_free(value, FALSE), size);
+    SkepArg arg = arg_take_bytes(g_byte_array_free(value, FALSE), size);
     arg.type = type;
     return arg;
 }

@@ -21,7 +21,6 @@ SkepArg skep_arg_name(const char *name);    /* text, folded as names are stored 
 SkepArg skep_arg_catalog(const char *name); /* the same, NULL being the default catalog */
 SkepArg skep_arg_integer(gint64 value);     /* bigint */
 SkepArg skep_arg_bool(bool value);
-SkepArg skep_arg_bytes(const void *data, size_t size);
 SkepArg skep_arg_json(const json_t *value); /* jsonb */
 SkepArg skep_arg_texts(const SkepNames *texts);
 SkepArg skep_arg_names(const SkepNames *names); /* the same, folded */
@@ -29,7 +28,6 @@ SkepArg skep_arg_strv(char *const *texts);
 
 /* text and bytea from g_malloc(), freed once sent. */
 SkepArg skep_arg_take_text(char *text);
-SkepArg skep_arg_take_bytes(void *data, size_t size);
 
 /* A value written with sql_binary.h. With `type` 0 the statement must cast it. */
 SkepArg skep_arg_take_binary(Oid type, GByteArray *value);

@@ -85,7 +85,8 @@ static SkepTables *fetch(SkepSession *session, const VersionKey *keys, unsigned 
     return tables;
 }
 
-SkepTable *skep_table_load(SkepSession *session, gint64 id, gint64 version, GError **error)
+/* A version by its key. Those that an event names outlive the table. */
+static SkepTable *load_version(SkepSession *session, gint64 id, gint64 version, GError **error)
 {
     SkepTable *table = recall(session->catalog, id, version);
     if (table)
@@ -117,7 +118,8 @@ SkepTables *skep_tables_load(SkepSession *session, const SkepRows *keys, GError 
     return g_steal_pointer(&tables);
 }
 
-bool skep_table_missing(const SkepName *name, GError **error)
+/* Sets NOT_FOUND, in the words that Hive's clients know, and is false. */
+static bool fail_missing(const SkepName *name, GError **error)
 {
     return skep_fail(error, SKEP_ERROR_NOT_FOUND, "%s.%s table not found", name->database ? name->database : "",
                      name->table ? name->table : "");
@@ -125,9 +127,9 @@ bool skep_table_missing(const SkepName *name, GError **error)
 
 SkepTable *skep_table_of_row(SkepSession *session, const SkepRows *rows, const SkepName *name, GError **error)
 {
-    if (!rows || (skep_rows_count(rows) == 0 && !skep_table_missing(name, error)))
+    if (!rows || (skep_rows_count(rows) == 0 && !fail_missing(name, error)))
         return NULL;
-    return skep_table_load(session, skep_rows_integer(rows, 0, 0), skep_rows_integer(rows, 0, 1), error);
+    return load_version(session, skep_rows_integer(rows, 0, 0), skep_rows_integer(rows, 0, 1), error);
 }
 
 static SkepTable *look_up(SkepSession *session, const char *sql, const SkepName *name, GError **error)

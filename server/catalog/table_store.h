@@ -14,14 +14,8 @@ SkepTable *skep_table_lock(SkepSession *session, const SkepName *name, GError **
 #define SKEP_TABLE_NAMED " FROM tables WHERE catalog = $1 AND database = $2 AND name = $3"
 SkepTable *skep_table_of_row(SkepSession *session, const SkepRows *rows, const SkepName *name, GError **error);
 
-/* A version by its key. Those that an event names outlive the table. */
-SkepTable *skep_table_load(SkepSession *session, gint64 id, gint64 version, GError **error);
-
 /* The same for the (id, version) in the first two columns of every row, with one statement for all not cached. */
 SkepTables *skep_tables_load(SkepSession *session, const SkepRows *keys, GError **error);
-
-/* Sets NOT_FOUND, in the words that Hive's clients know, and is false. */
-bool skep_table_missing(const SkepName *name, GError **error);
 
 /* Roughly the bytes that keeping it takes. */
 size_t skep_table_cost(const SkepTable *table);

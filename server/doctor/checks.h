@@ -9,7 +9,7 @@ typedef struct {
     const SkepSettings *settings;
     SkepFindingFunc report;
     gpointer data;
-    SkepStorage *storage;          /* NULL if its settings are wrong */
+    SkepStorage *storage;
     SkepPrivatePostgres *postgres; /* NULL unless the catalog is in a private one */
     SkepCatalog *catalog;          /* NULL unless there is one that can be read */
     gint64 faults;                 /* warnings and problems so far */
@@ -28,7 +28,6 @@ char *skep_doctor_command(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Adds one such word. */
 void skep_doctor_add_word(GString *command, const char *word);
 
-/* Sets `storage`. */
 void skep_doctor_check_storage(SkepDoctor *doctor);
 
 /* For a folder that a server makes and writes to. */
@@ -39,5 +38,5 @@ void skep_doctor_check_postgres(SkepDoctor *doctor);
 
 void skep_doctor_check_ports(SkepDoctor *doctor);
 
-/* Needs `storage` and `catalog`. */
+/* Needs `catalog`. */
 bool skep_doctor_check_tables(SkepDoctor *doctor, const char *const *names, GError **error);

@@ -75,14 +75,15 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SkepDoctor, doctor_clear)
 bool skep_doctor_run(const SkepSettings *settings, const char *const *names, SkepFindingFunc report, gpointer data,
                      GError **error)
 {
-    g_auto(SkepDoctor) doctor = {.settings = settings, .report = report, .data = data};
+    g_auto(SkepDoctor) doctor = {
+        .settings = settings, .report = report, .data = data, .storage = skep_storage_new(settings)};
     check_settings(&doctor);
     skep_doctor_check_storage(&doctor);
     skep_doctor_check_postgres(&doctor);
     skep_doctor_check_ports(&doctor);
     if (!skep_settings_switch(settings, "tables"))
         return true;
-    if (doctor.storage && doctor.catalog)
+    if (doctor.catalog)
         return skep_doctor_check_tables(&doctor, names, error);
     return !names[0] ||
            skep_fail(error, SKEP_ERROR_UNAVAILABLE, "cannot check %s: there is no catalog to read", names[0]);

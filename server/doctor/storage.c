@@ -98,10 +98,6 @@ static void check_place(SkepDoctor *doctor, const Use *use, const char *location
 void skep_doctor_check_storage(SkepDoctor *doctor)
 {
     g_autoptr(GError) error = NULL;
-    if (!(doctor->storage = skep_storage_new(doctor->settings, &error))) {
-        skep_doctor_report(doctor, SKEP_PROBLEM("setting", "storage", NULL), "%s", error->message);
-        return;
-    }
     g_autofree char *warehouse = skep_server_warehouse(doctor->settings, &error);
     check_place(doctor, &(Use){"warehouse", true, true}, warehouse, error);
 

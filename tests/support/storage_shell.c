@@ -76,7 +76,7 @@ int main(int argc G_GNUC_UNUSED, char **argv)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(SkepSettings) settings = skep_settings_load("", (const char *const *)argv + 1, NULL, &error);
-    g_autoptr(SkepStorage) storage = settings ? skep_storage_new(settings, &error) : NULL;
+    g_autoptr(SkepStorage) storage = settings ? skep_storage_new(settings) : NULL;
     g_assert_no_error(error);
     Shell shell = {.storage = storage};
     for (json_t *call; (call = json_loadf(stdin, JSON_DISABLE_EOF_CHECK, NULL)); json_decref(call)) {

@@ -17,7 +17,7 @@ static inline Scratch *scratch_new(void)
     Scratch *scratch = g_new0(Scratch, 1);
     scratch->directory = g_dir_make_tmp("skep-test-XXXXXX", NULL);
     scratch->location = g_strconcat("file:", scratch->directory, "/file", NULL);
-    scratch->context = (SkepReadContext){.storage = skep_storage_new(NULL, NULL), .text_budget = G_MAXINT64};
+    scratch->context = (SkepReadContext){.storage = skep_storage_new(NULL), .text_budget = G_MAXINT64};
     scratch->source = skep_source_new(&scratch->context);
     return scratch;
 }

@@ -207,7 +207,7 @@ typedef struct {
 
 static Lake lake_make(void)
 {
-    Lake lake = {.home = g_dir_make_tmp("skep-test-XXXXXX", NULL), .storage = skep_storage_new(NULL, NULL)};
+    Lake lake = {.home = g_dir_make_tmp("skep-test-XXXXXX", NULL), .storage = skep_storage_new(NULL)};
     lake.memory_path = g_build_filename(lake.home, "_memory", NULL);
     for (int i = 0; i < 12; i++) {
         g_autofree char *folder = g_strdup_printf("%s/%c/day=%d", lake.home, 'a' + i % 3, i);

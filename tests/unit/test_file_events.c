@@ -23,7 +23,7 @@ typedef struct {
 static Rig rig_new(unsigned limit)
 {
     skep_log_configure(SKEP_LOG_ERROR, SKEP_LOG_TEXT);
-    Rig rig = {.home = g_dir_make_tmp("skep-test-XXXXXX", NULL), .storage = skep_storage_new(NULL, NULL)};
+    Rig rig = {.home = g_dir_make_tmp("skep-test-XXXXXX", NULL), .storage = skep_storage_new(NULL)};
     g_assert_true(chdir(rig.home) == 0 && g_mkdir("lake", 0700) == 0);
     rig.lake = g_strconcat("file:", rig.home, "/lake", NULL);
     rig.watcher = skep_watcher_new(rig.storage, limit, NULL, NULL);

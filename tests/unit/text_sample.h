@@ -54,7 +54,7 @@ static inline Result read_sample(Sample sample)
     g_autoptr(json_t) definition = sample.classifier ? parse_backquoted(sample.classifier) : NULL;
     g_autoptr(SkepClassifiers) classifiers = skep_classifiers_from_json(definition, NULL);
     g_assert_true(classifiers && (definition || !sample.classifier));
-    g_autoptr(SkepStorage) storage = skep_storage_new(NULL, NULL);
+    g_autoptr(SkepStorage) storage = skep_storage_new(NULL);
     SkepReadContext context = {storage, classifiers, sample.budget ? sample.budget : G_MAXINT64, NULL};
     g_autofree char *location = g_strconcat("file:", path, NULL);
     g_autoptr(SkepSource) source = skep_source_new(&context);

@@ -48,7 +48,7 @@ bool skep_text_any(const SkepDraft *draft, const char *key)
     return false;
 }
 
-bool skep_text_agree(const SkepDraft *draft, const char *key)
+static bool shapes_agree(const SkepDraft *draft, const char *key)
 {
     for (unsigned i = 1; i < draft->shape_count; i++) {
         if (!skep_details_same(draft->shapes[0], draft->shapes[i], key))
@@ -59,7 +59,7 @@ bool skep_text_agree(const SkepDraft *draft, const char *key)
 
 gint64 skep_text_common_count(const SkepDraft *draft, const char *key)
 {
-    return skep_text_agree(draft, key) ? skep_json_integer(draft->shapes[0]->details, key) : -1;
+    return shapes_agree(draft, key) ? skep_json_integer(draft->shapes[0]->details, key) : -1;
 }
 
 void skep_text_rule_out(SkepDraft *draft, SkepEngines engines, const char *cause, const char *remedy)

@@ -34,7 +34,6 @@ bool skep_details_same(const SkepShape *a, const SkepShape *b, const char *key);
 
 /* Whether any of the table's files has this detail, and whether all have the same value for it. */
 bool skep_text_any(const SkepDraft *draft, const char *key);
-bool skep_text_agree(const SkepDraft *draft, const char *key);
 
 /* Records that these engines must be made to fail, and tells the user why and what to do. */
 void skep_text_rule_out(SkepDraft *draft, SkepEngines engines, const char *cause, const char *remedy);

@@ -68,7 +68,7 @@ static bool read_file(const char *content, size_t size, const SkepClassifiers *c
 {
     fuzz_wipe();
     fuzz_write(FOLDER, content, size);
-    g_autoptr(SkepStorage) storage = skep_storage_new(NULL, NULL);
+    g_autoptr(SkepStorage) storage = skep_storage_new(NULL);
     SkepReadContext context = {.storage = storage, .classifiers = classifiers, .text_budget = TEXT_BUDGET};
     g_autoptr(SkepSource) source = skep_source_new(&context);
     SkepReading reading;
@@ -132,7 +132,7 @@ static SkepStorage *scratch_storage(const SkepStorage *storage)
 bool fuzz_table_folder(const GString *input, GError **error)
 {
     write_folder(input);
-    g_autoptr(SkepStorage) whole = skep_storage_new(NULL, NULL);
+    g_autoptr(SkepStorage) whole = skep_storage_new(NULL);
     g_autoptr(SkepStorage) storage = scratch_storage(whole);
     SkepReadContext context = {.storage = storage, .text_budget = TEXT_BUDGET};
     for (const SkepFormat *const *format = skep_formats; *format; format++) {
@@ -151,7 +151,7 @@ bool fuzz_crawl(const GString *input, GError **error)
     g_autoptr(json_t) given = json_pack("{s:[s], s:i, s:i}", "targets", LOCATION, "workers", 1, "sample_mb", 1);
     g_autoptr(SkepCrawlOptions) options = skep_crawl_options_from_json(given, NULL);
     g_assert(options);
-    g_autoptr(SkepStorage) whole = skep_storage_new(NULL, NULL);
+    g_autoptr(SkepStorage) whole = skep_storage_new(NULL);
     g_autoptr(SkepStorage) storage = scratch_storage(whole);
     g_autoptr(SkepTables) tables = skep_tables_new();
     SkepCrawl crawl = {.options = options, .storage = storage, .explain = true, .out_tables = tables};
