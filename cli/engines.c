@@ -4,7 +4,7 @@
 #include "cli/print.h"
 #include "common/location.h"
 #include "server/listener.h"
-#include "server/server.h"
+#include "server/places.h"
 
 static bool print_engine(const json_t *engines, const char *name, GError **error)
 {
@@ -25,7 +25,7 @@ static bool run(const SkepSettings *settings, const char *const *operands, GErro
     if (operands[1] && !(lake = skep_location_from_argument(operands[1], error)))
         return false;
     g_autofree char *thrift_uri = skep_listener_uri(settings, "thrift", "thrift", NULL, error);
-    g_autofree char *warehouse = thrift_uri ? skep_server_warehouse(settings, error) : NULL;
+    g_autofree char *warehouse = thrift_uri ? skep_places_warehouse(settings, error) : NULL;
     if (!warehouse)
         return false;
     g_autoptr(SkepStorage) storage = skep_storage_new(settings);

@@ -1,20 +1,19 @@
 #include "server/crawl_roots.h"
 
 #include "common/location.h"
+#include "server/places.h"
 
 GStrv skep_crawl_roots(const SkepSettings *settings, GError **error)
 {
     static const char *const names[] = {"crawl-root", "crawl"};
     g_autoptr(GStrvBuilder) roots = g_strv_builder_new();
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        for (const char *const *given = skep_settings_list(settings, names[i]); *given; given++) {
-            g_autofree char *root = skep_location_from_argument(*given, error);
-            if (!root) {
-                g_prefix_error(error, "--%s: ", names[i]);
-                return NULL;
-            }
-            if (skep_location_local_path(root))
-                g_strv_builder_add(roots, root);
+        g_auto(GStrv) given = skep_places_listed(settings, names[i], error);
+        if (!given)
+            return NULL;
+        for (char **root = given; *root; root++) {
+            if (skep_location_local_path(*root))
+                g_strv_builder_add(roots, *root);
         }
     }
     return g_strv_builder_end(roots);

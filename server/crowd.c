@@ -40,10 +40,9 @@ struct SkepSeat {
 SkepConnectionLimits skep_connection_limits(const SkepSettings *settings)
 {
     rlim_t thrift = (rlim_t)skep_settings_number(settings, "max-connections");
-    rlim_t wanted = thrift + MOST_HTTP_CONNECTIONS + SPARE_FILES;
-    struct rlimit files = {wanted, wanted};
+    struct rlimit files = {0};
     getrlimit(RLIMIT_NOFILE, &files);
-    files.rlim_cur = CLAMP(wanted, files.rlim_cur, files.rlim_max);
+    files.rlim_cur = files.rlim_max; /* each connection is a file, and the usual soft limit is 1,024 */
     setrlimit(RLIMIT_NOFILE, &files);
 
     rlim_t room = files.rlim_cur - MIN(SPARE_FILES, files.rlim_cur / 2);

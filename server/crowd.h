@@ -12,7 +12,7 @@ typedef struct {
     unsigned http;
 } SkepConnectionLimits;
 
-/* Raises the limit on open files as far as is needed and allowed, and shares it out between the ports. */
+/* Raises the limit on open files as far as is allowed, and shares it out between the ports. */
 SkepConnectionLimits skep_connection_limits(const SkepSettings *settings);
 
 /* Any thread may use a crowd, and one at a time a seat. */

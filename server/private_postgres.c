@@ -13,6 +13,7 @@
 
 #include "common/log.h"
 #include "server/catalog/postgres_facts.h"
+#include "server/places.h"
 #include "server/postgres_process.h"
 
 #define CLUSTER "postgres"
@@ -39,12 +40,6 @@ static bool fail_errno(const char *verb, const char *path, GError **error)
 {
     return skep_fail(error, SKEP_ERROR_IO, "cannot %s %s: %s; give a --data-dir that this user may write", verb, path,
                      g_strerror(errno));
-}
-
-char *skep_data_directory(const SkepSettings *settings)
-{
-    const char *given = skep_settings_text(settings, "data-dir");
-    return given ? g_canonicalize_filename(given, NULL) : g_build_filename(g_get_user_data_dir(), "skep", NULL);
 }
 
 char *skep_private_postgres_cluster(const SkepSettings *settings)

@@ -11,9 +11,6 @@
 
 typedef struct SkepPrivatePostgres SkepPrivatePostgres;
 
-/* The absolute path of the data directory. */
-char *skep_data_directory(const SkepSettings *settings);
-
 /* That of the cluster, which exists only once it is complete. */
 char *skep_private_postgres_cluster(const SkepSettings *settings);
 

@@ -1,10 +1,8 @@
 #include "server/server.h"
 
 #include <glib-unix.h>
-#include <sys/resource.h>
 
 #include "common/clock.h"
-#include "common/location.h"
 #include "common/log.h"
 #include "common/version.h"
 #include "server/access/ports.h"
@@ -16,6 +14,7 @@
 #include "server/hms/server.h"
 #include "server/listener.h"
 #include "server/monitoring.h"
+#include "server/places.h"
 #include "server/private_postgres.h"
 #include "server/rest/rest.h"
 #include "server/scheduler/events/intake.h"
@@ -49,31 +48,6 @@ struct SkepServer {
     GPtrArray *sources; /* the signals and timers of `loop` */
 };
 
-char *skep_server_warehouse(const SkepSettings *settings, GError **error)
-{
-    const char *given = skep_settings_text(settings, "warehouse");
-    g_autofree char *home = skep_data_directory(settings);
-    g_autofree char *usual = g_build_filename(home, "warehouse", NULL);
-    char *warehouse = skep_location_from_argument(given ? given : usual, error);
-    if (!warehouse)
-        g_prefix_error(error, "--warehouse: ");
-    return warehouse;
-}
-
-static GStrv read_roots(const SkepSettings *settings, GError **error)
-{
-    g_autoptr(GStrvBuilder) roots = g_strv_builder_new();
-    for (const char *const *given = skep_settings_list(settings, "warehouse-root"); *given; given++) {
-        g_autofree char *root = skep_location_from_argument(*given, error);
-        if (!root) {
-            g_prefix_error(error, "--warehouse-root: ");
-            return NULL;
-        }
-        g_strv_builder_add(roots, root);
-    }
-    return g_strv_builder_end(roots);
-}
-
 static void release_source(gpointer source)
 {
     g_source_destroy(source);
@@ -97,8 +71,8 @@ static bool open_catalog(SkepServer *server, PostgresSource reach_private, GErro
 {
     SkepServices *services = &server->services;
     const SkepSettings *settings = services->settings;
-    g_autofree char *warehouse = skep_server_warehouse(settings, error);
-    g_auto(GStrv) roots = warehouse ? read_roots(settings, error) : NULL;
+    g_autofree char *warehouse = skep_places_warehouse(settings, error);
+    g_auto(GStrv) roots = warehouse ? skep_places_listed(settings, "warehouse-root", error) : NULL;
     if (!roots)
         return false;
     services->storage = skep_storage_new(settings);
@@ -227,14 +201,6 @@ static void watch(SkepServer *server, GSource *source, GSourceFunc callback)
     g_ptr_array_add(server->sources, source);
 }
 
-/* Each connection is a file, and the usual soft limit is 1,024. */
-static void raise_file_limit(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
-}
-
 SkepServer *skep_server_start(const SkepSettings *settings, GError **error)
 {
     g_autoptr(SkepServer) server = server_new(settings);
@@ -246,7 +212,6 @@ SkepServer *skep_server_start(const SkepSettings *settings, GError **error)
     server->services.gate = skep_gate_new(server->services.catalog, settings);
     if (!skep_ports_review(settings, skep_listener_is_loopback(server->thrift_socket), server->services.gate, error))
         return NULL;
-    raise_file_limit();
     if (!(server->services.scheduler = skep_scheduler_new(&server->services, error)))
         return NULL;
     add_doors(server);

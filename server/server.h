@@ -20,9 +20,6 @@ void skep_server_run(SkepServer *server);
 void skep_server_free(SkepServer *server);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SkepServer, skep_server_free)
 
-/* The warehouse's location under these settings. */
-char *skep_server_warehouse(const SkepSettings *settings, GError **error);
-
 typedef bool (*SkepCatalogTask)(SkepCatalog *catalog, gconstpointer data, GError **error);
 
 /* Runs a task on the catalog that a server with these settings uses, whether or not that server is running. */

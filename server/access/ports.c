@@ -73,23 +73,3 @@ bool skep_ports_review(const SkepSettings *settings, bool thrift_on_loopback, Sk
     warn_if_public(skep_settings_text(settings, "tls-key"));
     return true;
 }
-
-bool skep_data_directory_protect(const char *path, GError **error)
-{
-    const mode_t for_others = S_IRWXG | S_IRWXO;
-    struct stat directory;
-    if (g_mkdir_with_parents(path, S_IRWXU) != 0 || stat(path, &directory) != 0)
-        return skep_fail(error, SKEP_ERROR_IO, "cannot make %s: %s; give a --data-dir that this user may write", path,
-                         g_strerror(errno));
-    if (!(directory.st_mode & for_others))
-        return true;
-    /* What skep keeps inside is private by itself, so neither of these need stop it. */
-    if (directory.st_mode & S_ISVTX)
-        skep_log_warning("the data directory is shared by design, as /tmp is; give skep its own", "directory", path);
-    else if (chmod(path, directory.st_mode & ALLPERMS & ~for_others) != 0)
-        skep_log_warning("cannot close the data directory to other users", "directory", path, "error",
-                         g_strerror(errno));
-    else
-        skep_log_info("closed the data directory to other users", "directory", path);
-    return true;
-}

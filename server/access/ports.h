@@ -22,6 +22,3 @@ SkepTrust skep_port_thrift_trust(const SkepSettings *settings, bool on_loopback)
 
 /* Fails if nobody could use the Thrift port and that may come as a surprise, and warns of what is left exposed. */
 bool skep_ports_review(const SkepSettings *settings, bool thrift_on_loopback, SkepGate *gate, GError **error);
-
-/* Makes the data directory, or closes it to other users. */
-bool skep_data_directory_protect(const char *path, GError **error);

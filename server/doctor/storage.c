@@ -4,7 +4,7 @@
 
 #include "common/location.h"
 #include "server/doctor/checks.h"
-#include "server/server.h"
+#include "server/places.h"
 
 typedef struct {
     const char *setting;
@@ -98,7 +98,7 @@ static void check_place(SkepDoctor *doctor, const Use *use, const char *location
 void skep_doctor_check_storage(SkepDoctor *doctor)
 {
     g_autoptr(GError) error = NULL;
-    g_autofree char *warehouse = skep_server_warehouse(doctor->settings, &error);
+    g_autofree char *warehouse = skep_places_warehouse(doctor->settings, &error);
     check_place(doctor, &(Use){"warehouse", true, true}, warehouse, error);
 
     static const Use lists[] = {{"warehouse-root", true, false}, {"crawl-root", false, false}, {"crawl", false, false}};
