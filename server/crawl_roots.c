@@ -32,8 +32,8 @@ bool skep_crawl_roots_check(const SkepServices *services, const SkepCrawlOptions
         return false;
     for (char **target = options->targets; *target; target++) {
         if (!skep_storage_supports(*target))
-            return skep_fail(error, SKEP_ERROR_UNSUPPORTED, "cannot crawl %s: only file:, s3: and s3a: are supported",
-                             *target);
+            return skep_fail(error, SKEP_ERROR_UNSUPPORTED, "cannot crawl %s: only %s are supported", *target,
+                             skep_storage_schemes);
         if (!skep_storage_may_read(storage, *target, error))
             return false;
     }

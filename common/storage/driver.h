@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     bool remote;
     bool move_copies;
+    bool (*serves)(const char *location);
     bool (*list)(SkepStorage *storage, const char *directory, const SkepListing *listing, GError **error);
     bool (*stat)(SkepStorage *storage, const char *location, SkepEntry *out_entry, GCancellable *cancellable,
                  GError **error);

@@ -337,7 +337,13 @@ static bool local_move(SkepStorage *storage G_GNUC_UNUSED, const char *from, con
     return true;
 }
 
+static bool serves(const char *location)
+{
+    return skep_location_local_path(location) != NULL;
+}
+
 const SkepDriver skep_local_driver = {
+    .serves = serves,
     .list = local_list,
     .stat = local_stat,
     .open = local_open,

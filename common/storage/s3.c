@@ -312,7 +312,13 @@ static bool s3_move(SkepStorage *storage, const char *from, const char *to, GErr
     return (keys && copy_all(&move, keys, error)) || fail_at(error, "move", both);
 }
 
+static bool serves(const char *location)
+{
+    return skep_location_s3_key(location, NULL) != NULL;
+}
+
 const SkepDriver skep_s3_driver = {
+    .serves = serves,
     .remote = true,
     .move_copies = true,
     .list = s3_list,

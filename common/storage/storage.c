@@ -24,14 +24,18 @@ void skep_storage_free(SkepStorage *storage)
     g_free(storage);
 }
 
+/* The drivers. Each says which locations are its own. */
+static const SkepDriver *const drivers[] = {&skep_local_driver, &skep_s3_driver};
+const char skep_storage_schemes[] = "file:, s3: and s3a:";
+
 static const SkepDriver *driver_for(const char *location, GError **error)
 {
-    if (skep_location_local_path(location))
-        return &skep_local_driver;
-    if (skep_location_s3_key(location, NULL))
-        return &skep_s3_driver;
-    return skep_fail_null(error, SKEP_ERROR_UNSUPPORTED, "cannot reach %s: only file:, s3: and s3a: are supported",
-                          location);
+    for (size_t i = 0; i < G_N_ELEMENTS(drivers); i++) {
+        if (drivers[i]->serves(location))
+            return drivers[i];
+    }
+    return skep_fail_null(error, SKEP_ERROR_UNSUPPORTED, "cannot reach %s: only %s are supported", location,
+                          skep_storage_schemes);
 }
 
 bool skep_storage_supports(const char *location)

@@ -24,6 +24,9 @@ bool skep_storage_may_read(const SkepStorage *storage, const char *location, GEr
 /* Whether a driver serves this scheme. For any other, the calls below fail with UNSUPPORTED. */
 bool skep_storage_supports(const char *location);
 
+/* Those schemes in words, for a refusal. */
+extern const char skep_storage_schemes[];
+
 typedef enum {
     SKEP_ENTRY_ABSENT,
     SKEP_ENTRY_FILE,

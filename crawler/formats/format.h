@@ -41,14 +41,23 @@ typedef struct {
     bool allow_misreads; /* the user accepts a definition that is right only for the files there now */
 } SkepDraft;
 
+/* See text/readers.h. */
+typedef struct SkepTextInput SkepTextInput;
+typedef struct SkepClassifier SkepClassifier;
+typedef bool (*SkepTextReader)(SkepTextInput *input, const SkepClassifier *classifier, SkepReading *out,
+                               GError **error);
+
 struct SkepFormat {
     const char *name; /* the table parameter "classification", unless define() sets another */
 
     /* A binary format is tried on files that start with `magic`, and first on those named `extension`, so that a
-     * footer needs no read of the head. Text formats leave all three NULL: see skep_text_read(). */
+     * footer needs no read of the head. `magic` is at most 8 bytes. */
     const char *magic;
     const char *extension; /* with its dot */
     bool (*read)(SkepSource *source, SkepReading *out, GError **error);
+
+    /* Text formats are tried, in the registry's order, on the head of each file that no binary format claims. */
+    SkepTextReader read_text;
 
     /* A folder format is tried on each folder that has the child directory `marker`. If it answers anything but
      * UNSUPPORTED, nothing below that folder is crawled. */

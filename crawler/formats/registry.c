@@ -5,11 +5,12 @@
 
 #define LONGEST_MAGIC 8
 
-/* Folder formats are tried in this order. */
+/* Folder formats and text formats are tried in this order. CSV is the least particular, so it goes last and its refusal
+ * is the one that the user sees. */
 const SkepFormat *const skep_formats[] = {
     &skep_format_parquet, &skep_format_orc,  &skep_format_avro,         &skep_format_delta,
-    &skep_format_iceberg, &skep_format_hudi, &skep_format_spark_stream, &skep_format_csv,
-    &skep_format_json,    &skep_format_xml,  &skep_format_log,          NULL,
+    &skep_format_iceberg, &skep_format_hudi, &skep_format_spark_stream, &skep_format_json,
+    &skep_format_xml,     &skep_format_log,  &skep_format_csv,          NULL,
 };
 
 const SkepFormat *skep_format_find(const char *name)

@@ -23,7 +23,7 @@ GStrv skep_startup_targets(const SkepSettings *settings, GError **error)
         const char *path = skep_location_local_path(target);
         if (path && !g_file_test(path, G_FILE_TEST_EXISTS))
             return skep_fail_null(error, SKEP_ERROR_INVALID_INPUT, "--crawl: %s does not exist", path);
-        if (!g_utf8_validate(target, -1, NULL) || (!path && !skep_location_s3_key(target, NULL)))
+        if (!g_utf8_validate(target, -1, NULL) || !skep_storage_supports(target))
             return skep_fail_null(error, SKEP_ERROR_INVALID_INPUT, "--crawl: give a path or an s3: URI, in UTF-8");
         g_strv_builder_add(targets, target);
     }

@@ -2,6 +2,7 @@
 #include "common/serdes.h"
 #include "crawler/formats/text/csv.h"
 #include "crawler/formats/text/csv_layout.h"
+#include "crawler/formats/text/readers.h"
 
 /* Joda patterns. Without them Trino gives NULL for a timestamp with a T or a zone. */
 #define TIMESTAMP_FORMATS_WITH(gap)                                                                                    \
@@ -317,6 +318,7 @@ static char *misfit(const SkepShape *first, const SkepShape *other)
 
 const SkepFormat skep_format_csv = {
     .name = "csv",
+    .read_text = skep_csv_read,
     .positional = true,
     .takes_any_file = true,
     .misfit = misfit,

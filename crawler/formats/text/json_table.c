@@ -1,6 +1,7 @@
 /* Defines a JSON table. Spark reads it with its own reader, and Trino with the OpenX serde. */
 #include "common/serdes.h"
 #include "crawler/formats/text/json.h"
+#include "crawler/formats/text/readers.h"
 
 /* A java.time pattern. Without it Trino gives NULL for most timestamps with a zone. */
 #define TIMESTAMP_FORMAT                                                                                               \
@@ -133,6 +134,7 @@ static char *misfit(const SkepShape *first, const SkepShape *other)
 
 const SkepFormat skep_format_json = {
     .name = "json",
+    .read_text = skep_json_read,
     .takes_any_file = true,
     .misfit = misfit,
     .refine = refine,

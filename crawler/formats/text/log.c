@@ -3,6 +3,7 @@
 #include "crawler/formats/text/column.h"
 #include "crawler/formats/text/details.h"
 #include "crawler/formats/text/line_pattern.h"
+#include "crawler/formats/text/readers.h"
 
 #define DETAIL_REGEX "regex"
 #define DETAIL_GROUPS "groups"
@@ -236,6 +237,7 @@ static char *misfit(const SkepShape *first, const SkepShape *other)
 
 const SkepFormat skep_format_log = {
     .name = "log",
+    .read_text = skep_log_read,
     .positional = true,
     .takes_any_file = true,
     .misfit = misfit,

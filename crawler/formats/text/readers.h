@@ -5,9 +5,6 @@
 #include "crawler/formats/classifier.h"
 #include "crawler/formats/text/input.h"
 
-typedef bool (*SkepTextReader)(SkepTextInput *input, const SkepClassifier *classifier, SkepReading *out,
-                               GError **error);
-
 bool skep_csv_read(SkepTextInput *input, const SkepClassifier *classifier, SkepReading *out, GError **error);
 bool skep_json_read(SkepTextInput *input, const SkepClassifier *classifier, SkepReading *out, GError **error);
 bool skep_xml_read(SkepTextInput *input, const SkepClassifier *classifier, SkepReading *out, GError **error);

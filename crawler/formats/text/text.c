@@ -1,16 +1,17 @@
 /* Tries the classifiers, then the built-in readers, on a file's head. */
 #include "crawler/formats/text/readers.h"
 
-/* CSV is the least particular, so it goes last and its refusal is the one that the user sees. */
-static const SkepTextReader built_in[] = {skep_json_read, skep_xml_read, skep_log_read, skep_csv_read};
-
 bool skep_text_read(SkepSource *source, SkepReading *out, GError **error)
 {
     const SkepClassifiers *classifiers = skep_source_context(source)->classifiers;
     unsigned custom = classifiers ? classifiers->len : 0;
     g_autoptr(SkepTextInput) input = NULL;
     g_autoptr(GError) refusal = NULL;
-    for (unsigned i = 0; i < custom + G_N_ELEMENTS(built_in); i++) {
+    for (unsigned i = 0; i < custom || skep_formats[i - custom]; i++) {
+        const SkepClassifier *classifier = i < custom ? g_ptr_array_index(classifiers, i) : NULL;
+        SkepTextReader read = classifier ? classifier->read : skep_formats[i - custom]->read_text;
+        if (!read)
+            continue;
         if (input && !skep_text_input_is_at_head(input))
             g_clear_pointer(&input, skep_text_input_free);
         if (!input)
@@ -18,8 +19,6 @@ bool skep_text_read(SkepSource *source, SkepReading *out, GError **error)
         if (!input)
             return false;
 
-        const SkepClassifier *classifier = i < custom ? g_ptr_array_index(classifiers, i) : NULL;
-        SkepTextReader read = classifier ? classifier->read : built_in[i - custom];
         g_clear_error(&refusal);
         if (read(input, classifier, out, &refusal))
             return true;

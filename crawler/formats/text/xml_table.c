@@ -1,4 +1,5 @@
 /* Defines an XML table, for Spark's own reader. Trino has none. */
+#include "crawler/formats/text/readers.h"
 #include "crawler/formats/text/xml.h"
 
 static bool has_only_attributes(const SkepType *type)
@@ -109,6 +110,7 @@ static char *misfit(const SkepShape *first, const SkepShape *other)
 
 const SkepFormat skep_format_xml = {
     .name = "xml",
+    .read_text = skep_xml_read,
     .takes_any_file = true,
     .misfit = misfit,
     .refine = refine,
