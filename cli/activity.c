@@ -1,6 +1,6 @@
 /* skep events and locks */
-#include "cli/client.h"
 #include "cli/command.h"
+#include "cli/listing.h"
 
 enum {
     USUAL_EVENTS = 50
@@ -69,8 +69,7 @@ static bool run_locks(const SkepSettings *settings, const char *const *operands 
 static bool run_release(const SkepSettings *settings, const char *const *operands, GError **error)
 {
     g_autofree char *path = skep_client_path("/locks/%s", operands[0]);
-    g_autoptr(json_t) done = skep_client_call(settings, "DELETE", path, NULL, error);
-    return done != NULL;
+    return skep_client_delete(settings, path, error);
 }
 
 const SkepCommand skep_command_events = {

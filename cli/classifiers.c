@@ -1,6 +1,6 @@
 /* skep classifiers: list, create, describe, change and delete */
-#include "cli/client.h"
 #include "cli/command.h"
+#include "cli/listing.h"
 #include "cli/print.h"
 #include "crawler/options.h"
 
@@ -57,8 +57,7 @@ static bool run_change(const SkepSettings *settings, const char *const *operands
 static bool run_delete(const SkepSettings *settings, const char *const *operands, GError **error)
 {
     g_autofree char *path = skep_client_path("/classifiers/%s", operands[0]);
-    g_autoptr(json_t) done = skep_client_call(settings, "DELETE", path, NULL, error);
-    return done != NULL;
+    return skep_client_delete(settings, path, error);
 }
 
 const SkepCommand skep_command_classifiers = {

@@ -1,8 +1,8 @@
 /* skep describe */
 #include <string.h>
 
-#include "cli/client.h"
 #include "cli/command.h"
+#include "cli/listing.h"
 #include "cli/print.h"
 
 enum {

@@ -6,8 +6,7 @@ static bool drop(const SkepSettings *settings, const char *table, const char *pa
 {
     g_autofree char *below = partition ? skep_client_path("/partitions/%s", partition) : g_strdup("");
     g_autofree char *path = skep_client_table_path(table, below, error);
-    g_autoptr(json_t) reply = path ? skep_client_call(settings, "DELETE", path, NULL, error) : NULL;
-    return reply != NULL;
+    return path && skep_client_delete(settings, path, error);
 }
 
 static bool run(const SkepSettings *settings, const char *const *operands, GError **error)

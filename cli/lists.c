@@ -1,6 +1,6 @@
 /* skep databases, tables, partitions and search */
-#include "cli/client.h"
 #include "cli/command.h"
+#include "cli/listing.h"
 
 enum {
     USUAL_SEARCH_HITS = 50

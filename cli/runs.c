@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-#include "cli/client.h"
 #include "cli/command.h"
 #include "cli/crawling.h"
+#include "cli/listing.h"
 #include "cli/print.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* skep versions, diff and restore */
-#include "cli/client.h"
 #include "cli/command.h"
+#include "cli/listing.h"
 #include "cli/print.h"
 
 enum {
