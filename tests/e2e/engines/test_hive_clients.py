@@ -5,8 +5,8 @@ import pytest
 from engines.hive_java import HiveProgram
 
 DIALECTS = {
-    "2.3": ["hive2/Dialect.java"],
-    "3.1": ["hive3/Dialect.java", "SinceHive3.java"],
+    "2.3": ["hive2/Dialect.java", "BeforeHive4.java"],
+    "3.1": ["hive3/Dialect.java", "BeforeHive4.java", "SinceHive3.java"],
     "4.0": ["hive4/Dialect.java", "SinceHive3.java"],
     "4.1": ["hive4/Dialect.java", "SinceHive3.java"],
 }
