@@ -4,8 +4,6 @@
 #include "common/settings.h"
 #include "crawler/crawl.h"
 
-#define SKEP_CLEAR_LINE "\r\033[K"
-
 /* Completes `crawl` from the settings and runs it, with progress on a terminal and a clean stop on SIGINT.
  * Prints the warnings, and returns the report. */
 json_t *skep_cli_crawl(const SkepSettings *settings, const SkepCrawl *crawl, GError **error);

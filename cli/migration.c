@@ -1,7 +1,5 @@
 #include "cli/migration.h"
 
-#include <unistd.h>
-
 #include "cli/print.h"
 #include "cli/server_side.h"
 #include "server/transfer/transfer.h"
@@ -9,7 +7,6 @@
 
 #define TERMINAL_PROGRESS_US (G_USEC_PER_SEC / 5)
 #define LOGGED_PROGRESS_US (10L * G_USEC_PER_SEC)
-#define ERASE_LINE "\r\033[K"
 
 bool skep_migration_names_metastore(const char *operand)
 {
@@ -48,8 +45,8 @@ static void show_progress(const SkepTransferReport *report, const char *place, g
     progress->due_us = g_get_monotonic_time() + (progress->on_terminal ? TERMINAL_PROGRESS_US : LOGGED_PROGRESS_US);
     g_autofree char *shown = skep_printable(place);
     fprintf(stderr,
-            progress->on_terminal ? ERASE_LINE "tables: %" G_GINT64_FORMAT ", partitions: %" G_GINT64_FORMAT
-                                               ", at %.40s"
+            progress->on_terminal ? SKEP_CLEAR_LINE "tables: %" G_GINT64_FORMAT ", partitions: %" G_GINT64_FORMAT
+                                                    ", at %.40s"
                                   : "tables: %" G_GINT64_FORMAT ", partitions: %" G_GINT64_FORMAT ", at %s\n",
             count_kind(report, SKEP_KIND_TABLE), count_kind(report, SKEP_KIND_PARTITION), shown);
 }
@@ -211,14 +208,14 @@ static SkepSide *open_other(const SkepSettings *settings, const char *operand, G
 
 static bool run_and_report(const SkepSettings *settings, SkepTransfer transfer, GError **error)
 {
-    Progress progress = {.on_terminal = isatty(STDERR_FILENO)};
+    Progress progress = {.on_terminal = skep_is_terminal(stderr)};
     transfer.progress = show_progress;
     transfer.data = &progress;
     g_auto(SkepTransferReport) report = {0};
     g_autoptr(GError) cause = NULL;
     skep_transfer_run(&transfer, &report, &cause);
     if (progress.on_terminal)
-        fputs(ERASE_LINE, stderr);
+        fputs(SKEP_CLEAR_LINE, stderr);
     if (skep_settings_switch(settings, "json"))
         print_json(&report);
     else

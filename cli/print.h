@@ -16,6 +16,7 @@ typedef enum {
 
 /* Whether `stream` is a terminal that knows escape sequences, such as those that redraw a line of progress. */
 bool skep_is_terminal(FILE *stream);
+#define SKEP_CLEAR_LINE "\r\033[K"
 
 /* The escape sequence that starts a style; "" unless `stream` is a terminal and NO_COLOR is unset. */
 const char *skep_style(FILE *stream, SkepStyle style);

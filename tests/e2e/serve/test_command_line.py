@@ -181,6 +181,12 @@ def test_progress_is_redrawn_only_where_a_terminal_can(term):
     assert (b"\033[K" in shown_on_a_terminal(["infer", ROOT / "examples/lake/products"], TERM=term)) == (term != "dumb")
 
 
+@pytest.mark.parametrize("term", ["xterm", "dumb"])
+def test_an_imports_progress_is_redrawn_likewise(term, server):
+    words = ["import", server.thrift_uri, "--server", server.http_url, "--databases", "default", "--verify"]
+    assert (b"\033[K" in shown_on_a_terminal(words, TERM=term)) == (term != "dumb")
+
+
 def shown_on_a_terminal(words, **variables):
     reader, terminal = pty.openpty()
     try:
