@@ -241,7 +241,7 @@ static SkepTypeKind common_kind(SkepTypeKind a, SkepTypeKind b)
     return is_number(a) && is_number(b) ? SKEP_TYPE_DOUBLE : SKEP_TYPE_STRING;
 }
 
-/* The same for a bare kind that has no precision. Merging SKEP_TYPE_STRUCT leaves a struct as it is, makes an unknown
+/* Merges a bare kind that has no precision. Merging SKEP_TYPE_STRUCT leaves a struct as it is, makes an unknown
  * type an empty struct, and makes anything else a string; arrays and maps go likewise. */
 static bool merge_kind(SkepType *type, SkepTypeKind kind)
 {

@@ -38,7 +38,7 @@ static void copy_comments(json_t *fields, const SkepColumns *columns)
 void skep_draft_set_spark_source(SkepDraft *draft, const char *provider, const SkepType *schema)
 {
     SkepTable *table = draft->table;
-    skep_params_set(table->parameters, "spark.sql.sources.provider", provider);
+    skep_params_set(table->parameters, SKEP_SPARK_PROVIDER, provider);
     skep_params_set(table->descriptor->serde_parameters, "path", table->location);
 
     g_autoptr(SkepType) whole = skep_type_copy(schema);

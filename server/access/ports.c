@@ -1,6 +1,5 @@
 #include "server/access/ports.h"
 
-#include <errno.h>
 #include <sys/stat.h>
 
 #include "common/log.h"

@@ -26,7 +26,7 @@ SkepArg skep_arg_texts(const SkepNames *texts);
 SkepArg skep_arg_names(const SkepNames *names); /* the same, folded */
 SkepArg skep_arg_strv(char *const *texts);
 
-/* text and bytea from g_malloc(), freed once sent. */
+/* Text from g_malloc(), freed once sent. */
 SkepArg skep_arg_take_text(char *text);
 
 /* A value written with sql_binary.h. With `type` 0 the statement must cast it. */

@@ -14,7 +14,7 @@ SkepTable *skep_table_lock(SkepSession *session, const SkepName *name, GError **
 #define SKEP_TABLE_NAMED " FROM tables WHERE catalog = $1 AND database = $2 AND name = $3"
 SkepTable *skep_table_of_row(SkepSession *session, const SkepRows *rows, const SkepName *name, GError **error);
 
-/* The same for the (id, version) in the first two columns of every row, with one statement for all not cached. */
+/* The versions whose (id, version) are the first two columns of each row, with one statement for all not cached. */
 SkepTables *skep_tables_load(SkepSession *session, const SkepRows *keys, GError **error);
 
 /* Roughly the bytes that keeping it takes. */

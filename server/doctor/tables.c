@@ -4,7 +4,6 @@
 #include "common/location.h"
 #include "common/text.h"
 #include "crawler/marks.h"
-#include "crawler/report.h"
 #include "server/catalog/crawlers.h"
 #include "server/catalog/databases.h"
 #include "server/catalog/partitions.h"

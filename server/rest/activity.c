@@ -71,11 +71,8 @@ static json_t *event_to_json(const SkepEvent *event)
     if (event->table_name)
         json_object_set_new(json, "version", json_integer(event->table_version));
     if (event->partition_count > 0) {
-        json_t *names = json_array();
-        for (unsigned i = 0; i < event->partition_names->len; i++)
-            json_array_append_new(names, json_string(event->partition_names->pdata[i]));
         json_object_set_new(json, "partition_count", json_integer(event->partition_count));
-        json_object_set_new(json, "partitions", names);
+        json_object_set_new(json, "partitions", skep_json_from_strings(event->partition_names));
     }
     return json;
 }

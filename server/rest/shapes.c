@@ -13,11 +13,10 @@ const char *skep_shape_format(const SkepTable *table)
 {
     if (skep_table_is_view(table))
         return "view";
-    const char *kind = skep_params_get(table->parameters, "table_type");
-    if (kind && g_ascii_strcasecmp(kind, "iceberg") == 0)
+    if (skep_table_is_iceberg(table))
         return "iceberg";
     const char *stated = skep_params_get(table->parameters, "classification");
-    stated = stated ? stated : skep_params_get(table->parameters, "spark.sql.sources.provider");
+    stated = stated ? stated : skep_params_get(table->parameters, SKEP_SPARK_PROVIDER);
     const SkepSerde *serde = skep_serde_by_library(table->descriptor->serde_library);
     return stated || !serde ? stated : serde->format;
 }
@@ -198,20 +197,11 @@ json_t *skep_shape_partition(const SkepTable *table, const SkepPartition *partit
     return json;
 }
 
-static bool same_columns(const SkepColumns *a, const SkepColumns *b)
-{
-    bool same = a->len == b->len;
-    for (unsigned i = 0; same && i < a->len; i++)
-        same = g_strcmp0(skep_column_at(a, i)->name, skep_column_at(b, i)->name) == 0 &&
-               g_strcmp0(skep_column_at(a, i)->type, skep_column_at(b, i)->type) == 0;
-    return same;
-}
-
 json_t *skep_shape_partition_summary(const SkepTable *table, const SkepPartition *partition)
 {
     json_t *json = bare_partition(table, partition);
     const SkepDescriptor *own = partition->descriptor;
-    if (own != table->descriptor && !same_columns(own->columns, table->descriptor->columns))
+    if (own != table->descriptor && !skep_columns_agree(own->columns, table->descriptor->columns))
         json_object_set_new(json, "columns_differ", json_true());
     return json;
 }

@@ -58,7 +58,7 @@ static json_t *column_to_json(const SkepColumnStatistics *column)
 
 static bool rows_are_exact(const SkepParams *parameters)
 {
-    const char *text = skep_params_get(parameters, "COLUMN_STATS_ACCURATE");
+    const char *text = skep_params_get(parameters, SKEP_STATS_ACCURATE);
     g_autoptr(json_t) marks = text ? json_loads(text, 0, NULL) : NULL;
     return skep_params_get(parameters, "numRows") && g_strcmp0(skep_json_text(marks, "BASIC_STATS"), "true") == 0;
 }

@@ -40,8 +40,8 @@ SkepTable *skep_rest_table_replace(SkepRestCall *call, const SkepTable *stored, 
 /* A table that was read, committed to by an engine and then sent back would lose that commit. */
 static bool check_iceberg_pointer(SkepRestCall *call, const SkepTable *stored, const SkepTable *table, GError **error)
 {
-    const char *pointer = skep_params_get(stored->parameters, "metadata_location");
-    if (!pointer || g_strcmp0(pointer, skep_params_get(table->parameters, "metadata_location")) == 0 ||
+    const char *pointer = skep_params_get(stored->parameters, SKEP_ICEBERG_POINTER);
+    if (!pointer || g_strcmp0(pointer, skep_params_get(table->parameters, SKEP_ICEBERG_POINTER)) == 0 ||
         skep_request_header(call->request, "If-Match"))
         return true;
     return skep_request_fail(call->request, PRECONDITION_REQUIRED, error,

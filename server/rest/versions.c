@@ -88,7 +88,7 @@ static bool describes_files(const char *key)
     for (size_t i = 0; i < SKEP_FIGURE_COUNT; i++)
         if (g_str_equal(key, skep_figures[i].hive_key) || g_str_equal(key, skep_figures[i].glue_key))
             return true;
-    return g_str_equal(key, "COLUMN_STATS_ACCURATE") || g_str_equal(key, "rawDataSize") ||
+    return g_str_equal(key, SKEP_STATS_ACCURATE) || g_str_equal(key, "rawDataSize") ||
            g_str_has_prefix(key, "spark.sql.statistics.");
 }
 
@@ -120,8 +120,8 @@ static json_t *restore_over(SkepRestCall *call, const SkepResource *kind, gconst
     g_autoptr(SkepTable) old = load_version(call, "version", error);
     if (!old)
         return NULL;
-    const char *pointer = skep_params_get(current->parameters, "metadata_location");
-    if (pointer && g_strcmp0(pointer, skep_params_get(old->parameters, "metadata_location")) != 0)
+    const char *pointer = skep_params_get(current->parameters, SKEP_ICEBERG_POINTER);
+    if (pointer && g_strcmp0(pointer, skep_params_get(old->parameters, SKEP_ICEBERG_POINTER)) != 0)
         return skep_fail_null(error, SKEP_ERROR_INVALID_OPERATION,
                               "restoring this version would discard later Iceberg commits; roll back to a snapshot "
                               "with an engine instead");

@@ -16,7 +16,7 @@ HTTP_DOOR = DOOR | {"server/http", "server/scheduler"}
 MAY_INCLUDE = {
     "common": set(),
     "crawler": {"common"},
-    "thrift": {"common", "crawler"},
+    "thrift": {"common"},
     "server/catalog": {"common", "crawler"},
     "server/access": BELOW_SERVER | {"server/catalog"},
     "server/shared": BELOW_SERVER | {"server/catalog", "server/access"},
@@ -28,7 +28,7 @@ MAY_INCLUDE = {
     "server/transfer": DOOR | {"server/hms", "server/glue"},
     "server/rest": HTTP_DOOR | {"server/transfer"},
     "server/assembly": HTTP_DOOR | {"server/hms", "server/glue", "server/rest", "server/console"},
-    "server/doctor": DOOR | {"server/scheduler", "server/assembly"},
+    "server/doctor": DOOR | {"server/scheduler"},
     "cli": DOOR | {"server/assembly", "server/doctor", "server/transfer"},
 }
 

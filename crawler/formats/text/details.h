@@ -32,7 +32,7 @@ json_t *skep_details_object(SkepShape *shape, const char *key);
 bool skep_details_has(const SkepShape *shape, const char *key);
 bool skep_details_same(const SkepShape *a, const SkepShape *b, const char *key);
 
-/* Whether any of the table's files has this detail, and whether all have the same value for it. */
+/* Whether any of the table's files has this detail. */
 bool skep_text_any(const SkepDraft *draft, const char *key);
 
 /* Records that these engines must be made to fail, and tells the user why and what to do. */
