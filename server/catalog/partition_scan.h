@@ -42,9 +42,6 @@ char *skep_partition_name_fold(const char *name);
 /* Whether a query has a filter or a partial spec. */
 bool skep_partition_query_filters(const SkepPartitionQuery *query);
 
-/* A visitor that adds to a SkepPartitions. */
-void skep_partition_collect(const SkepPartitionRow *row, gpointer partitions);
-
 /* Takes what a query for `id` has found, or sets NOT_FOUND. */
 SkepPartition *skep_partition_take_one(const SkepTable *table, const SkepPartitionId *id, SkepPartitions *found,
                                        GError **error);

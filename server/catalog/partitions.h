@@ -41,6 +41,9 @@ typedef struct {
 
 SkepPartition *skep_partition_from_row(const SkepPartitionRow *row);
 
+/* A SkepPartitionRowFunc that adds each row to SkepPartitions. */
+void skep_partition_collect(const SkepPartitionRow *row, gpointer partitions);
+
 /* Visitors may run while a database session is held, so they must neither wait for a client nor call the catalog. */
 typedef void (*SkepPartitionRowFunc)(const SkepPartitionRow *row, gpointer data);
 typedef void (*SkepPackedFunc)(SkepPacked names, gpointer data);

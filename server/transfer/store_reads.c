@@ -65,17 +65,12 @@ static bool read_tables(Reading *reading, GError **error)
     return tables != NULL;
 }
 
-static void collect_partition(const SkepPartitionRow *row, gpointer partitions)
-{
-    g_ptr_array_add(partitions, skep_partition_from_row(row));
-}
-
 static bool read_partitions(Reading *reading, GError **error)
 {
     g_autoptr(SkepPartitions) partitions = skep_partitions_new();
     g_autoptr(SkepTable) table = NULL;
     const SkepPartitionQuery query = {.names = reading->keys, .page = reading->page};
-    if (!skep_partitions_each(reading->catalog, &reading->shelf->in, &query, collect_partition, partitions, &table,
+    if (!skep_partitions_each(reading->catalog, &reading->shelf->in, &query, skep_partition_collect, partitions, &table,
                               error))
         return false;
     skep_records_add_partitions(reading->records, table, partitions);
