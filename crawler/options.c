@@ -4,6 +4,7 @@
 
 #include "common/location.h"
 #include "common/suggest.h"
+#include "common/text.h"
 #include "crawler/formats/classifier.h"
 #include "crawler/glob.h"
 #include "crawler/target_rules.h"
@@ -266,9 +267,13 @@ static json_t *setting_to_json(const SkepSettings *settings, const SkepSetting *
 
 json_t *skep_classifier_argument_load(const char *argument, GError **error)
 {
-    json_error_t problem;
+    g_autofree char *saved = NULL;
+    g_autoptr(GError) cause = NULL;
     bool is_text = *argument == '{' || *argument == '[';
-    json_t *json = is_text ? json_loads(argument, 0, &problem) : json_load_file(argument, 0, &problem);
+    if (!is_text && !g_file_get_contents(argument, &saved, NULL, &cause))
+        return skep_fail_null(error, SKEP_ERROR_INVALID_INPUT, "classifier %s: %s", argument, cause->message);
+    json_error_t problem;
+    json_t *json = json_loads(is_text ? argument : saved + skep_bom_length(saved), 0, &problem);
     return json ? json : skep_fail_null(error, SKEP_ERROR_INVALID_INPUT, "classifier %s: %s", argument, problem.text);
 }
 

@@ -122,6 +122,15 @@ def test_a_mistake_is_named_and_changes_nothing(crawling, arguments, status, cau
     assert crawling.database not in crawling.client.get_all_databases()
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_a_classifier_file_is_read_as_an_editor_saves_it(crawling, skep, tmp_path, encoding):
+    crawling.put("t/a.log", b"1\n2\n")
+    saved = tmp_path / "classifier.json"
+    saved.write_text(json.dumps({"name": "n", "kind": "grok", "pattern": "%{INT:id}"}) + "\r\n", encoding=encoding)
+    (table,) = json.loads(skep("infer", crawling.root, "--json", "--classifier", saved).stdout)["tables"]
+    assert [column["name"] for column in table["columns"]] == ["id"]
+
+
 def test_an_unreachable_metastore_is_named(crawling, skep):
     address = f"127.0.0.1:{free_port()}"
     done = skep("crawl", crawling.root, "--database", "d", "--metastore", f"thrift://{address}", check=False)
