@@ -116,8 +116,7 @@ static bool stat_object(SkepBucket *bucket, const char *key, SkepEntry *out_entr
     if (!skep_web_reply_succeeded(reply))
         return reply->status == 404 || skep_bucket_fail(bucket, reply, error);
     const char *storage_class = header_or_empty(reply, "x-amz-storage-class");
-    const bool cold = g_str_equal(storage_class, "GLACIER") || g_str_equal(storage_class, "DEEP_ARCHIVE") ||
-                      skep_web_reply_header(reply, "x-amz-archive-status");
+    const bool cold = skep_s3_class_is_cold(storage_class) || skep_web_reply_header(reply, "x-amz-archive-status");
     const gint64 size = g_ascii_strtoll(header_or_empty(reply, "content-length"), NULL, 10);
     const gint64 modified_s = curl_getdate(header_or_empty(reply, "last-modified"), NULL);
     const bool is_marker = size == 0 && g_str_has_prefix(header_or_empty(reply, "content-type"), MARKER_TYPE);

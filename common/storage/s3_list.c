@@ -32,6 +32,11 @@ guint64 skep_s3_stamp(const char *etag)
     return XXH3_64bits(etag, strcspn(etag, "\""));
 }
 
+bool skep_s3_class_is_cold(const char *storage_class)
+{
+    return g_str_equal(storage_class, "GLACIER") || g_str_equal(storage_class, "DEEP_ARCHIVE");
+}
+
 static gint64 parse_time(const Page *page, const char *text)
 {
     g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(text, page->utc);
@@ -57,7 +62,7 @@ static void take_element(const char *path, const char *text, gpointer data)
     } else if (g_str_equal(name, "Contents/LastModified")) {
         entry->modified_ns = parse_time(page, text);
     } else if (g_str_equal(name, "Contents/StorageClass")) {
-        entry->archived = g_str_equal(text, "GLACIER") || g_str_equal(text, "DEEP_ARCHIVE");
+        entry->archived = skep_s3_class_is_cold(text);
     } else if (g_str_equal(name, "Contents/RestoreStatus/RestoreExpiryDate")) {
         page->restored = true;
     } else if (g_str_equal(name, "Contents") || g_str_equal(name, "CommonPrefixes")) {

@@ -15,6 +15,9 @@ bool skep_s3_list(SkepBucket *bucket, const SkepS3Query *query, const SkepListin
 /* The same for one ETag, however it is quoted. */
 guint64 skep_s3_stamp(const char *etag);
 
+/* Whether objects of this class must be restored before they can be read. */
+bool skep_s3_class_is_cold(const char *storage_class);
+
 /* Copies an object of any size with its metadata, storage class and encryption. */
 bool skep_s3_copy(SkepBucket *source, const char *source_key, SkepBucket *target, const char *target_key,
                   GError **error);

@@ -12,6 +12,7 @@ const SkepFormat *const skep_formats[] = {
     &skep_format_iceberg, &skep_format_hudi, &skep_format_spark_stream, &skep_format_json,
     &skep_format_xml,     &skep_format_log,  &skep_format_csv,          NULL,
 };
+G_STATIC_ASSERT(G_N_ELEMENTS(skep_formats) - 1 <= 32); /* a scan keeps one bit for each */
 
 const SkepFormat *skep_format_find(const char *name)
 {
