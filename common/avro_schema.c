@@ -128,6 +128,9 @@ static json_t *expand_union(Expander *expander, const json_t *branches, const ch
 {
     g_autoptr(json_t) expanded = json_array();
     for (size_t i = 0; i < json_array_size(branches); i++) {
+        if (json_is_array(json_array_get(branches, i)))
+            return skep_fail_null(expander->error, SKEP_ERROR_INVALID_OBJECT,
+                                  "the Avro schema has a union directly inside another");
         json_t *branch = expand(expander, json_array_get(branches, i), space, depth + 1);
         if (!branch)
             return NULL;
@@ -218,13 +221,21 @@ static SkepType *union_type(const json_t *branches)
     return type->field_count == 1 ? g_steal_pointer(&type->fields[0].type) : skep_type_new(SKEP_TYPE_UNKNOWN);
 }
 
+/* The decimal digits that always fit. A logical type that asks for more is invalid, and stands for the type beneath. */
+static double room_for_digits(const json_t *schema, const char *kind)
+{
+    if (g_str_equal(kind, "fixed"))
+        return MIN((8 * (double)skep_json_integer(schema, "size") - 1) * G_LOG_2_BASE_10, SKEP_DECIMAL_MAX_PRECISION);
+    return g_str_equal(kind, "bytes") ? SKEP_DECIMAL_MAX_PRECISION : 0;
+}
+
 static SkepType *scalar_type(const json_t *schema, const char *kind)
 {
     const char *logical_type = skep_json_text(schema, "logicalType");
     gint64 precision = skep_json_integer(schema, "precision");
     gint64 scale = skep_json_integer(schema, "scale");
-    if (g_strcmp0(logical_type, "decimal") == 0 && (g_str_equal(kind, "bytes") || g_str_equal(kind, "fixed")) &&
-        precision >= 1 && precision <= SKEP_DECIMAL_MAX_PRECISION && scale >= 0 && scale <= precision)
+    if (g_strcmp0(logical_type, "decimal") == 0 && precision >= 1 &&
+        (double)precision <= room_for_digits(schema, kind) && scale >= 0 && scale <= precision)
         return skep_type_new_decimal((int)precision, (int)scale);
 
     for (size_t i = 0; i < G_N_ELEMENTS(scalars); i++) {

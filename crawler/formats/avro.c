@@ -14,8 +14,28 @@
 #define REMOTE_COUNTED_BYTES (256 * 1024)
 
 typedef struct {
+    const char *name;
+    SkepEngines fails;
+} Codec;
+
+static const Codec codecs[] = {
+    {"null", SKEP_ENGINE_NONE},  {"deflate", SKEP_ENGINE_NONE},   {"snappy", SKEP_ENGINE_NONE},
+    {"bzip2", SKEP_ENGINE_NONE}, {"zstandard", SKEP_ENGINE_NONE}, {"xz", SKEP_ENGINE_TRINO},
+};
+static const Codec unknown_codec = {"a codec that Avro does not define", SKEP_ENGINE_BOTH};
+
+static const Codec *find_codec(SkepBytes name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(codecs); i++) {
+        if (skep_bytes_equal(name, codecs[i].name))
+            return &codecs[i];
+    }
+    return &unknown_codec;
+}
+
+typedef struct {
     SkepBytes schema; /* lent by the source */
-    bool uses_xz;
+    const Codec *codec;
     guint8 marker[MARKER_LENGTH];
     gint64 length;
 } Header;
@@ -28,7 +48,7 @@ static SkepBytes read_string(SkepBytes *in)
 static bool parse_header(SkepBytes in, Header *out)
 {
     const guint8 *start = in.at;
-    *out = (Header){.schema = skep_bytes(NULL, 0)};
+    *out = (Header){.schema = skep_bytes(NULL, 0), .codec = &codecs[0]};
     skep_bytes_take(&in, strlen(MAGIC));
     for (gint64 count; (count = skep_bytes_zigzag(&in)) != 0;) {
         if (count < 0) /* then the entries' size follows */
@@ -38,7 +58,8 @@ static bool parse_header(SkepBytes in, Header *out)
             SkepBytes value = read_string(&in);
             if (skep_bytes_equal(key, "avro.schema"))
                 out->schema = value;
-            out->uses_xz |= skep_bytes_equal(key, "avro.codec") && skep_bytes_equal(value, "xz");
+            else if (skep_bytes_equal(key, "avro.codec"))
+                out->codec = find_codec(value);
         }
     }
     SkepBytes marker = skep_bytes_take(&in, MARKER_LENGTH);
@@ -137,8 +158,8 @@ static bool read_avro(SkepSource *source, SkepReading *out, GError **error)
     SkepReading reading = {0};
     if (!shape || !count_rows(source, &header, &reading, error))
         return false;
-    if (header.uses_xz)
-        shape = skep_declared_note_codec(shape, "xz", SKEP_ENGINE_TRINO);
+    if (header.codec->fails)
+        shape = skep_declared_note_codec(shape, header.codec->name, header.codec->fails);
     reading.shape = g_steal_pointer(&shape);
     *out = reading;
     return true;

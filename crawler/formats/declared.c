@@ -72,11 +72,16 @@ SkepShape *skep_declared_shape(SkepSource *source, const SkepFormat *format, Ske
     return shape;
 }
 
-SkepShape *skep_declared_note_codec(SkepShape *shape, const char *codec, SkepEngines fails)
+SkepShape *skep_declared_unshare(SkepShape *shape)
 {
     g_autoptr(json_t) json = skep_shape_to_json(shape);
-    SkepShape *copy = skep_shape_from_json(json);
     skep_shape_unref(shape);
+    return skep_shape_from_json(json);
+}
+
+SkepShape *skep_declared_note_codec(SkepShape *shape, const char *codec, SkepEngines fails)
+{
+    SkepShape *copy = skep_declared_unshare(shape);
     skep_notes_add(copy->notes, fails, SKEP_ENGINE_NONE,
                    "it is compressed with %s, and %s; write it with snappy or zstd", codec,
                    consequence((SkepVerdict){.fails = fails}));

@@ -27,6 +27,9 @@ typedef SkepShape *(*SkepShapeFunc)(SkepBytes schema, GError **error);
 SkepShape *skep_declared_shape(SkepSource *source, const SkepFormat *format, SkepBytes schema, SkepShapeFunc make,
                                GError **error);
 
+/* Takes `shape`, and gives a copy that can take notes which are true of one file only. */
+SkepShape *skep_declared_unshare(SkepShape *shape);
+
 /* Takes `shape`, and gives a copy with a note that these engines cannot decompress the file. */
 SkepShape *skep_declared_note_codec(SkepShape *shape, const char *codec, SkepEngines fails);
 

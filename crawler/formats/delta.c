@@ -4,6 +4,7 @@
 #include "crawler/formats/parquet_column.h"
 
 #define LOG_FOLDER "_delta_log"
+#define STAGING_FOLDER LOG_FOLDER "/_staged_commits"
 #define VERSION_DIGITS 20
 #define PART_DIGITS 10
 #define NO_VERSION (-1)
@@ -21,6 +22,8 @@ typedef struct {
     GHashTable *settled; /* the paths that a newer action has added or removed */
     GPtrArray *removed;  /* by the commit being read, which may add the same path again */
     gint64 budget;       /* the bytes of values that the checkpoint being read may still give */
+    bool has_protocol;   /* only one in JSON is seen */
+    bool catalog_managed;
 } Replay;
 
 static void replay_clear(Replay *replay)
@@ -50,9 +53,19 @@ static void count_file(Replay *replay, SkepBytes statistics, gint64 deleted_rows
     replay->rows = sound ? replay->rows + (gint64)rows : SKEP_ROWS_UNKNOWN;
 }
 
+static void apply_protocol(Replay *replay, const json_t *protocol)
+{
+    const json_t *features = json_object_get(protocol, "readerFeatures");
+    for (size_t i = 0; i < json_array_size(features); i++)
+        replay->catalog_managed |= g_strcmp0(json_string_value(json_array_get(features, i)), "catalogManaged") == 0;
+    replay->has_protocol = json_is_object(protocol);
+}
+
 static void apply_action(const json_t *action, gpointer data)
 {
     Replay *replay = data;
+    if (!replay->has_protocol)
+        apply_protocol(replay, json_object_get(action, "protocol"));
     if (!replay->schema)
         replay->schema = g_strdup(skep_json_text(json_object_get(action, "metaData"), "schemaString"));
     if (json_object_get(action, "sidecar") ||
@@ -251,6 +264,20 @@ static SkepType *parse_schema(const char *text, GError **error)
     return g_steal_pointer(&schema);
 }
 
+/* Where the protocol was not seen, staged commits show that a catalog manages the table. */
+static bool look_for_catalog(const SkepReadContext *context, const char *location, Replay *replay, GError **error)
+{
+    if (replay->has_protocol)
+        return true;
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(SkepFolderFiles) staged = skep_folder_list(context, location, STAGING_FOLDER, &cause);
+    replay->catalog_managed = staged && staged->len > 0;
+    if (staged || skep_error_is(cause, SKEP_ERROR_NOT_FOUND))
+        return true;
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return false;
+}
+
 static bool read_delta(const SkepReadContext *context, const char *location, SkepReading *out, GError **error)
 {
     g_autoptr(SkepFolderFiles) log = skep_folder_list(context, location, LOG_FOLDER, error);
@@ -259,12 +286,19 @@ static bool read_delta(const SkepReadContext *context, const char *location, Ske
         .settled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .removed = g_ptr_array_new_with_free_func(g_free),
     };
-    SkepType *schema = plan && replay_log(context, plan, &replay, error) ? parse_schema(replay.schema, error) : NULL;
+    if (!plan || !replay_log(context, plan, &replay, error) || !look_for_catalog(context, location, &replay, error))
+        return false;
+    SkepType *schema = parse_schema(replay.schema, error);
     if (!schema)
         return false;
-    *out = (SkepReading){skep_shape_new(&skep_format_delta, schema), replay.rows, is_counting(&replay)};
+    *out = (SkepReading){skep_shape_new(&skep_format_delta, schema), replay.rows,
+                         is_counting(&replay) && !replay.catalog_managed};
     skep_notes_add(out->shape->notes, SKEP_ENGINE_SPARK, SKEP_ENGINE_NONE,
                    "it is a Delta table; read it through Trino's Delta Lake connector, or give Spark delta-spark");
+    if (replay.catalog_managed)
+        skep_notes_add(
+            out->shape->notes, SKEP_ENGINE_BOTH, SKEP_ENGINE_NONE,
+            "another catalog manages its commits, so its log may lack the newest; read it through that catalog");
     return true;
 }
 

@@ -46,6 +46,9 @@ static SkepParams *read_properties(const SkepReadContext *context, const char *l
     if (!files)
         return NULL;
     const SkepFolderFile *file = skep_folder_find(files, "hoodie.properties");
+    const SkepFolderFile *backup = skep_folder_find(files, "hoodie.properties.backup");
+    if (backup && (!file || file->size == 0)) /* it is being written again */
+        file = backup;
     if (!file)
         return skep_fail_null(error, SKEP_ERROR_DAMAGED, "its .hoodie folder has no hoodie.properties; restore it");
     g_autofree char *text = skep_folder_read_text(context, file, error);
@@ -58,6 +61,7 @@ typedef struct {
     GHashTable *finished;   /* instants */
     GHashTable *base_files; /* instant to the BaseFile that is first by path */
     GHashTable *partitions; /* paths */
+    char *timeline;         /* its folder from Hudi 1.0 on; before, it was .hoodie itself */
 } Survey;
 
 typedef struct {
@@ -71,6 +75,7 @@ static void survey_clear(Survey *survey)
     g_hash_table_unref(survey->finished);
     g_hash_table_unref(survey->base_files);
     g_hash_table_unref(survey->partitions);
+    g_free(survey->timeline);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, survey_clear)
 
@@ -103,9 +108,10 @@ static bool survey_entry(const SkepEntry *entry, gpointer data)
     const char *name = slash ? slash + 1 : entry->path;
     g_autofree char *folder = g_strndup(entry->path, slash ? (size_t)(slash - entry->path) : 0);
 
-    if (g_str_equal(folder, HOODIE) || g_str_equal(folder, HOODIE "/timeline")) {
+    if (g_str_equal(folder, HOODIE) || g_str_equal(folder, survey->timeline)) {
         bool pending = g_str_has_suffix(name, ".requested") || g_str_has_suffix(name, ".inflight");
-        g_hash_table_add(pending ? survey->started : survey->finished, leading_instant(name));
+        if (g_ascii_isdigit(*name))
+            g_hash_table_add(pending ? survey->started : survey->finished, leading_instant(name));
     } else if (*folder != '.' && g_str_has_prefix(name, PARTITION_MARKER)) {
         if (*folder)
             g_hash_table_add(survey->partitions, g_steal_pointer(&folder));
@@ -115,16 +121,28 @@ static bool survey_entry(const SkepEntry *entry, gpointer data)
     return true;
 }
 
-/* An instant that has left the timeline was archived, and so had finished. */
+static const char *first_finished(const Survey *survey)
+{
+    const char *first = NULL;
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, survey->finished);
+    for (gpointer instant; g_hash_table_iter_next(&iter, &instant, NULL);) {
+        if (!first || strcmp(instant, first) < 0)
+            first = instant;
+    }
+    return first;
+}
+
+/* An instant that the timeline lacks was archived if it is older than the timeline, and otherwise rolled back. */
 static const BaseFile *newest_base_file(const Survey *survey)
 {
+    const char *first = first_finished(survey);
     const char *newest = NULL;
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, survey->base_files);
     for (gpointer instant; g_hash_table_iter_next(&iter, &instant, NULL);) {
-        bool pending =
-            g_hash_table_contains(survey->started, instant) && !g_hash_table_contains(survey->finished, instant);
-        if (!pending && g_strcmp0(instant, newest) > 0)
+        bool archived = g_strcmp0(instant, first) < 0 && !g_hash_table_contains(survey->started, instant);
+        if ((archived || g_hash_table_contains(survey->finished, instant)) && g_strcmp0(instant, newest) > 0)
             newest = instant;
     }
     return newest ? g_hash_table_lookup(survey->base_files, newest) : NULL;
@@ -146,7 +164,7 @@ static SkepType *schema_of_file(const SkepReadContext *context, const char *loca
     return skep_type_copy(shape->schema);
 }
 
-/* For a table that is empty, or has only log files so far. */
+/* For a table that is empty, or has only log files or bootstrapped files so far. */
 static SkepType *schema_at_creation(const SkepParams *properties, GError **error)
 {
     const char *text = skep_params_get(properties, "hoodie.table.create.schema");
@@ -161,6 +179,33 @@ static SkepType *schema_at_creation(const SkepParams *properties, GError **error
     g_autoptr(SkepType) declared = skep_avro_to_type(avro);
     skep_type_merge(schema, declared);
     return schema;
+}
+
+/* A bootstrapped file has only Hudi's own columns, and leaves the others in a file elsewhere. */
+static bool has_data_columns(const SkepType *schema)
+{
+    for (unsigned i = 0; i < schema->field_count; i++) {
+        if (!g_str_has_prefix(schema->fields[i].name, "_hoodie_"))
+            return true;
+    }
+    return false;
+}
+
+static SkepType *find_schema(const SkepReadContext *context, const char *location, const BaseFile *base,
+                             const SkepParams *properties, GError **error)
+{
+    if (base) {
+        g_autoptr(SkepType) schema = schema_of_file(context, location, base, error);
+        if (!schema || has_data_columns(schema))
+            return g_steal_pointer(&schema);
+    }
+    return schema_at_creation(properties, error);
+}
+
+static bool is_parquet(const BaseFile *base, const SkepParams *properties)
+{
+    const char *format = skep_params_get(properties, "hoodie.table.base.file.format");
+    return base ? g_str_has_suffix(base->path, ".parquet") : !format || g_ascii_strcasecmp(format, "parquet") == 0;
 }
 
 static json_t *sorted_paths(GHashTable *partitions)
@@ -217,13 +262,15 @@ static json_t *take_keys(SkepType *schema, const SkepParams *properties, const j
 static bool read_hudi(const SkepReadContext *context, const char *location, SkepReading *out, GError **error)
 {
     g_autoptr(SkepParams) properties = read_properties(context, location, error);
+    const char *timeline = skep_params_get(properties, "hoodie.timeline.path");
     g_auto(Survey) survey = {string_set_new(), string_set_new(),
-                             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free), string_set_new()};
+                             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free), string_set_new(),
+                             g_strconcat(HOODIE "/", timeline ? timeline : "timeline", NULL)};
     if (!properties || !skep_storage_list(context->storage, location, SKEP_LIST_FILES, survey_entry, &survey,
                                           context->cancellable, error))
         return false;
     const BaseFile *base = newest_base_file(&survey);
-    SkepType *schema = base ? schema_of_file(context, location, base, error) : schema_at_creation(properties, error);
+    SkepType *schema = find_schema(context, location, base, properties, error);
     if (!schema)
         return false;
 
@@ -235,7 +282,11 @@ static bool read_hudi(const SkepReadContext *context, const char *location, Skep
     json_object_set_new(shape->details, "keys", take_keys(schema, properties, paths));
     skep_notes_add(shape->notes, SKEP_ENGINE_SPARK, SKEP_ENGINE_NONE,
                    "it is a Hudi table; read it through Trino's Hudi connector, or give Spark Hudi's bundle");
-    if (merges)
+    json_object_set_new(shape->details, "spark_only", json_boolean(!is_parquet(base, properties)));
+    if (!is_parquet(base, properties))
+        skep_notes_add(shape->notes, SKEP_ENGINE_TRINO, SKEP_ENGINE_NONE,
+                       "its base files are not Parquet, so Trino's Hudi connector fails; use Spark");
+    else if (merges)
         skep_notes_add(
             shape->notes, SKEP_ENGINE_NONE, SKEP_ENGINE_NONE,
             "it merges on read, and Trino shows it only as of its last compaction; use Spark for newer rows");
@@ -243,19 +294,31 @@ static bool read_hudi(const SkepReadContext *context, const char *location, Skep
     return true;
 }
 
-/* A level for each key, as `value` or `key=value`. The last key takes all the levels that are left. */
+static char *partition_value(const char *text, const SkepColumn *key)
+{
+    size_t length = strlen(key->name);
+    if (g_ascii_strncasecmp(text, key->name, length) == 0 && text[length] == '=')
+        text += length + 1;
+    if (g_str_equal(text, "default") && !g_str_equal(key->type, "string")) /* null, before Hudi 0.12 */
+        return g_strdup(SKEP_NULL_PARTITION);
+    return skep_partition_unescape(text, strlen(text));
+}
+
+/* A level for each key, as `value` or `key=value`. Levels to spare belong to a date, as in 2023/04/17, or else to the
+ * last key. */
 static GStrv partition_values(const char *path, const SkepColumns *keys)
 {
-    GStrv values = g_strsplit(path, "/", (int)keys->len);
-    for (unsigned i = 0; values[i]; i++) {
-        const char *key = skep_column_at(keys, i)->name;
-        size_t length = strlen(key);
-        const char *value = values[i];
-        if (g_ascii_strncasecmp(value, key, length) == 0 && value[length] == '=')
-            value += length + 1;
-        char *decoded = skep_partition_unescape(value, strlen(value));
-        g_free(values[i]);
-        values[i] = decoded;
+    g_auto(GStrv) levels = g_strsplit(path, "/", -1);
+    unsigned spare = g_strv_length(levels) - keys->len;
+    GStrv values = g_new0(char *, keys->len + 1);
+    char **level = levels;
+    for (unsigned i = 0; i < keys->len; i++) {
+        const SkepColumn *key = skep_column_at(keys, i);
+        bool is_date = g_str_equal(key->type, "date");
+        g_autoptr(GString) text = g_string_new(*level++);
+        for (; spare > 0 && (is_date || i + 1 == keys->len); spare--)
+            g_string_append_printf(text, "%c%s", is_date ? '-' : '/', *level++);
+        values[i] = partition_value(text->str, key);
     }
     return values;
 }
@@ -276,7 +339,11 @@ static void define_hudi(SkepDraft *draft)
     serde.input_format = json_is_true(json_object_get(details, "merge_on_read"))
                              ? "org.apache.hudi.hadoop.realtime.HoodieParquetRealtimeInputFormat"
                              : "org.apache.hudi.hadoop.HoodieParquetInputFormat";
-    skep_draft_set_serde(draft, serde);
+    /* Hudi has no input format for ORC, and with Hive's own an engine would return every version of each row. */
+    if (json_is_true(json_object_get(details, "spark_only")))
+        skep_draft_shut_out_trino(draft);
+    else
+        skep_draft_set_serde(draft, serde);
     skep_draft_set_spark_source(draft, "hudi", draft->schema);
 
     for (size_t i = 0; i < json_array_size(paths); i++) {

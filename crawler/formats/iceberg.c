@@ -3,8 +3,9 @@
 #include "crawler/formats/folder.h"
 
 #define METADATA_FOLDER "metadata"
+#define NEWEST_FORMAT_VERSION 4
 
-/* By prefix. What is not here (time, uuid, variant and newer) Iceberg itself shows to Hive as string. */
+/* By prefix. The rest are string, as Iceberg itself shows time and uuid to Hive; engines go by the metadata. */
 static const struct {
     const char *prefix;
     SkepTypeKind kind;
@@ -67,9 +68,13 @@ static bool is_metadata(const SkepFolderFile *file)
            (g_str_has_suffix(file->path, ".metadata.json") || g_str_has_suffix(file->path, ".metadata.json.gz"));
 }
 
-/* Files are named v12.metadata.json or 00012-UUID.metadata.json. Any other name gives -1. */
+/* Files are named v12.metadata.json or 00012-UUID.metadata.json. Any other name gives -1, such as the bare
+ * UUID under which a writer prepares a commit. */
 static gint64 version_of(const char *name)
 {
+    g_autofree char *stem = g_strndup(name, strcspn(name, "."));
+    if (g_uuid_string_is_valid(stem))
+        return -1;
     const char *digits = name + (*name == 'v');
     char *end = NULL;
     gint64 version = g_ascii_strtoll(digits, &end, 10);
@@ -175,6 +180,12 @@ static bool read_iceberg(const SkepReadContext *context, const char *location, S
         return false;
     if (json_object_get(metadata, "view-uuid"))
         return skep_fail(error, SKEP_ERROR_DAMAGED, "it is an Iceberg view, not a table; create it with its engine");
+    gint64 format_version = skep_json_integer(metadata, "format-version");
+    if (format_version > NEWEST_FORMAT_VERSION)
+        return skep_fail(error, SKEP_ERROR_DAMAGED,
+                         "it has Iceberg format version %" G_GINT64_FORMAT ", and skep reads up to %d; register it "
+                         "with its engine",
+                         format_version, NEWEST_FORMAT_VERSION);
 
     const json_t *current = find_current(metadata, "schemas", "schema-id", "current-schema-id");
     g_autoptr(SkepType) schema = to_type(current ? current : json_object_get(metadata, "schema"), 0);

@@ -15,6 +15,8 @@ enum {
     POSTSCRIPT_MAGIC = 8000,
     FOOTER_TYPE = 4,
     FOOTER_ROWS = 6,
+    FOOTER_ENCRYPTION = 10,
+    ENCRYPTION_VARIANT = 3,
     TYPE_KIND = 1,
     TYPE_CHILDREN = 2,
     TYPE_FIELD_NAME = 3,
@@ -307,12 +309,15 @@ static bool read_orc(SkepSource *source, SkepReading *out, GError **error)
     SkepBytes in = skep_bytes(footer->data, footer->len);
     SkepBytes types = {0};
     guint64 rows = 0;
+    bool encrypted = false;
     const guint8 *start = in.at;
     for (Field field; next_field(&in, &field); start = in.at) {
         if (field.id == FOOTER_TYPE)
             types = (SkepBytes){types.at ? types.at : start, in.at, false};
         else if (field.id == FOOTER_ROWS)
             rows = field.number;
+        else if (field.id == FOOTER_ENCRYPTION)
+            encrypted = find_field(&field.bytes, ENCRYPTION_VARIANT, &(Field){0});
     }
     if (in.failed || !types.at || rows > G_MAXINT64)
         return skep_declared_corrupt(error, "ORC footer");
@@ -324,6 +329,12 @@ static bool read_orc(SkepSource *source, SkepReading *out, GError **error)
         shape = skep_declared_note_codec(shape, "LZO", SKEP_ENGINE_TRINO);
     if (algorithms[postscript.compression] == SKEP_ALGORITHM_BROTLI)
         shape = skep_declared_note_codec(shape, "Brotli", SKEP_ENGINE_BOTH);
+    if (encrypted) {
+        shape = skep_declared_unshare(shape);
+        skep_notes_add(shape->notes, SKEP_ENGINE_NONE, SKEP_ENGINE_BOTH,
+                       "it has encrypted columns, for which an engine without the key gives masked values; "
+                       "write it unencrypted, unless your engines have the key");
+    }
     *out = (SkepReading){shape, (gint64)rows, true};
     return true;
 }

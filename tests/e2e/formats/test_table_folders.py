@@ -1,17 +1,20 @@
 """What skep makes of the metadata of Delta, Iceberg and Hudi tables and of Spark's streaming output."""
 
+import datetime
 import gzip
 import json
 
 import pytest
 
 from formats.files import (
+    crawl,
     delta_add,
     delta_checkpoint,
     delta_metadata,
     hudi_table,
     infer,
     json_lines,
+    orc,
     parquet,
     put,
     record,
@@ -52,6 +55,41 @@ def test_delta_rows_are_unknown_without_statistics(skep, tmp_path):
     assert infer(skep, tmp_path).rows("orders") == (None, False)
 
 
+def test_delta_v2_checkpoint_compacted_log_and_mapped_columns(skep, tmp_path):
+    log = tmp_path / "orders/_delta_log"
+    metadata = delta_metadata(id="long", nothing="void")
+    mapped = '"metadata": {"delta.columnMapping.physicalName": "col-1"}'
+    metadata["metaData"]["schemaString"] = metadata["metaData"]["schemaString"].replace('"metadata": {}', mapped, 1)
+    actions = [{"checkpointMetadata": {"version": 3}}, metadata, delta_add("a", 1), {"remove": {"path": "a"}}]
+    put(log / f"{3:020}.checkpoint.12345678-1111-4222-8333-444444444444.json", json_lines(*actions))
+    commit(log.parent, 4, delta_add("b", 10))
+    commit(log.parent, 5, delta_add("c", 100))
+    put(log / f"{4:020}.{5:020}.compacted.json", json_lines(delta_add("b", 10), delta_add("c", 100)))
+
+    found = infer(skep, tmp_path)
+    assert list(found.columns("orders")) == ["id", "nothing"] and found.rows("orders") == (111, True)
+
+
+def test_delta_table_managed_by_another_catalog(skep, tmp_path):
+    def protocol(*features):
+        return {"protocol": {"minReaderVersion": 3, "readerFeatures": list(features)}}
+
+    first = [delta_metadata(id="long"), delta_add("a", 1)]
+    for name in "declared", "released":
+        commit(tmp_path / name, 0, protocol("v2Checkpoint", "catalogManaged"), *first)
+    commit(tmp_path / "released", 1, protocol("v2Checkpoint"))
+    put(tmp_path / f"staged/_delta_log/{1:020}.checkpoint.parquet", delta_checkpoint(first))
+    for name in "staged", "released":
+        put(tmp_path / name / f"_delta_log/_staged_commits/{2:020}.x.json", json_lines(delta_add("b", 1)))
+
+    found = infer(skep, tmp_path)
+    assert {name: ("another catalog" in found.warnings(name), found.rows(name)) for name in found.tables} == {
+        "declared": (True, (1, False)),
+        "staged": (True, (1, False)),
+        "released": (False, (1, True)),
+    }
+
+
 def iceberg_metadata(root, name, column, **more):
     fields = [{"name": column, "type": {"type": "list", "element": "decimal(9, 2)"}}]
     schemas = [{"schema-id": 0, "type": "struct", "fields": []}, {"schema-id": 1, "type": "struct", "fields": fields}]
@@ -78,6 +116,57 @@ def test_iceberg_newest_metadata(skep, tmp_path):
     assert list(found.columns("chosen")) == ["a\ufffdz"]
     assert "/somewhere/else" in found.warnings("copied") and "places it" not in found.warnings("hinted")
     assert found.tables["metadata"]["format"] == "parquet"
+
+
+def test_iceberg_file_that_was_never_renamed_is_no_version(skep, tmp_path):
+    iceberg_metadata(tmp_path / "events", "v2.metadata.json", "committed")
+    iceberg_metadata(tmp_path / "events", "12345678-1111-4222-8333-444444444444.metadata.json", "abandoned")
+    assert list(infer(skep, tmp_path).columns("events")) == ["committed"]
+
+
+FIRST, SECOND = "20230417000000000", "20230418000000000"
+
+
+@pytest.mark.parametrize("timeline", ["", "timeline", "elsewhere"])
+def test_hudi_file_of_an_instant_that_is_not_in_the_timeline(skep, tmp_path, timeline):
+    """One from before the timeline's start was archived, and a later one was rolled back."""
+    hudi_table(tmp_path / "trips", "", [])
+    hoodie = tmp_path / "trips/.hoodie"
+    if timeline == "elsewhere":
+        put(hoodie / "hoodie.properties", "hoodie.timeline.path=elsewhere\n")
+    put(hoodie / timeline / (f"{FIRST}_{FIRST}.deltacommit" if timeline else f"{FIRST}.deltacommit"), "{}")
+    put(tmp_path / "trips/a-0_0-1-1_20200101000000.parquet", parquet({"archived": [1]}))
+    put(tmp_path / f"trips/a-0_0-1-1_{SECOND}.parquet", parquet({"rolled_back": [1]}))
+    assert list(infer(skep, tmp_path).columns("trips")) == ["archived"]
+
+
+def test_hudi_properties_are_read_from_their_backup_during_an_update(skep, tmp_path):
+    hudi_table(tmp_path / "trips", "", [(FIRST, True, "", "a", {"id": [1]})])
+    (tmp_path / "trips/.hoodie/hoodie.properties").rename(tmp_path / "trips/.hoodie/hoodie.properties.backup")
+    assert "id" in infer(skep, tmp_path).columns("trips")
+
+
+def test_bootstrapped_hudi_file_holds_none_of_the_columns(skep, tmp_path):
+    hudi_table(tmp_path / "trips", "", [("00000000000001", True, "", "a", {"_hoodie_record_key": ["1"]})])
+    put(tmp_path / "trips/.hoodie/hoodie.properties", f"hoodie.table.create.schema={json.dumps(record('r', id='int'))}")
+    assert "id" in infer(skep, tmp_path).columns("trips")
+
+
+def test_hudi_definitions(skep, start_server, tmp_path):
+    row = {"day": [datetime.date(2023, 4, 17)], "n": [1], "id": [1]}
+    hudi_table(tmp_path / "dated", "day,n", [(FIRST, True, path, "a", row) for path in ("2023/04/17/1", "default/2")])
+    hudi_table(tmp_path / "striped", "", [])
+    put(tmp_path / f"striped/.hoodie/{FIRST}.commit", "{}")
+    put(tmp_path / f"striped/a-0_0-1-1_{FIRST}.orc", orc({"id": [1]}))
+
+    server = start_server()
+    found = crawl(skep, server, tmp_path, "lake")
+    with server.client() as client:
+        values = sorted(partition.values for partition in client.get_partitions("lake", "dated", -1))
+        striped = client.get_table("lake", "striped")
+    assert values == [["2023-04-17", "1"], ["__HIVE_DEFAULT_PARTITION__", "2"]]
+    assert "SequenceFile" in striped.sd.inputFormat and striped.parameters["spark.sql.sources.provider"] == "hudi"
+    assert "not Parquet" in found.warnings("striped") and "not Parquet" not in found.warnings("dated")
 
 
 def test_hudi_table_without_base_files_has_its_first_schema(skep, tmp_path):
@@ -116,6 +205,7 @@ def test_broken_tables_are_reported_and_never_crawled_as_files(skep, tmp_path):
         "torn": "corrupt or cut short",
         "tie": "tie for newest",
         "lost_hint": "names no Iceberg metadata",
+        "future": "format version 5",
         "uncommitted": "no committed base file",
         "moved": "another place",
         "lost_batch": "lacks batch 0",
@@ -129,6 +219,7 @@ def test_broken_tables_are_reported_and_never_crawled_as_files(skep, tmp_path):
     iceberg_metadata(tmp_path / "tie", "00002-b.metadata.json", "b")
     iceberg_metadata(tmp_path / "lost_hint", "v1.metadata.json", "a")
     put(tmp_path / "lost_hint/metadata/version-hint.text", "2")
+    iceberg_metadata(tmp_path / "future", "v1.metadata.json", "a", **{"format-version": 5})
     hudi_table(tmp_path / "uncommitted", "", [("20230417000000000", False, "", "a", {"id": [1]})])
     stream_batch(tmp_path / "moved", "0", tmp_path / "gap/data.parquet")
     stream_batch(tmp_path / "lost_batch", "1", tmp_path / "lost_batch/data.parquet")
