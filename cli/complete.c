@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/hash.h"
+
 static void offer(const char *typed, const char *prefix, const char *word, const char *meaning)
 {
     g_autofree char *whole = g_strconcat(prefix, word, NULL);
@@ -20,7 +22,7 @@ static void offer_choices(const char *typed, const char *prefix, const char *cho
 
 static void offer_first_words(const SkepCommand *const *commands, const char *typed)
 {
-    g_autoptr(GHashTable) offered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) offered = g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, NULL);
     for (const SkepCommand *const *command = commands; *command; command++) {
         const char *name = (*command)->name;
         char *word = g_strndup(name, strcspn(name, " "));

@@ -1,5 +1,7 @@
 #include "common/avro_schema.h"
 
+#include "common/hash.h"
+
 /* A named type may be used any number of times, so a short schema can stand for a vast tree. */
 #define MAX_EXPANDED_TYPES 200000
 #define MAX_EXPANDED_BYTES (16 * 1024 * 1024)
@@ -199,7 +201,7 @@ json_t *skep_avro_parse(const char *text, size_t length, GError **error)
         g_autofree char *shown = g_utf8_make_valid(cause.text, -1);
         return skep_fail_null(error, SKEP_ERROR_INVALID_OBJECT, "the Avro schema is not JSON: %s", shown);
     }
-    g_autoptr(GHashTable) definitions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) definitions = g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) open_records = g_ptr_array_new();
     Expander expander = {.definitions = definitions, .open_records = open_records, .error = error};
     g_autoptr(json_t) expanded = expand(&expander, schema, NULL, 0);

@@ -1,6 +1,8 @@
 /* The tree itself, and widening. */
 #include "common/hive_type.h"
 
+#include "common/hash.h"
+
 /* A struct this narrow is searched faster than it is hashed. */
 #define MAX_UNINDEXED_FIELDS 8
 
@@ -19,10 +21,15 @@ static gunichar next_folded(const char **position)
 static guint name_hash(gconstpointer name)
 {
     const char *position = name;
-    guint hash = 2166136261U;
-    while (*position)
-        hash = (hash ^ next_folded(&position)) * 16777619U;
-    return hash;
+    guint64 hash = 0;
+    while (*position) {
+        gunichar piece[32];
+        size_t length = 0;
+        while (*position && length < G_N_ELEMENTS(piece))
+            piece[length++] = next_folded(&position);
+        hash = skep_hash_more(hash, piece, length * sizeof *piece);
+    }
+    return (guint)hash;
 }
 
 static gboolean names_match(gconstpointer first, gconstpointer second)

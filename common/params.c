@@ -1,8 +1,10 @@
 #include "common/params.h"
 
+#include "common/hash.h"
+
 SkepParams *skep_params_new(void)
 {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    return g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, g_free);
 }
 
 SkepParams *skep_params_copy(const SkepParams *params)
@@ -71,12 +73,28 @@ SkepParams *skep_params_from_json(const json_t *object)
     return params;
 }
 
+static int compare_keys(const void *a, const void *b)
+{
+    return strcmp(((const SkepParam *)a)->key, ((const SkepParam *)b)->key);
+}
+
+static void start_iter(const SkepParams *params, SkepParamsIter *iter)
+{
+    iter->sorted = g_new(SkepParam, skep_params_size(params));
+    GHashTableIter position;
+    g_hash_table_iter_init(&position, (SkepParams *)params);
+    for (gpointer key, value; g_hash_table_iter_next(&position, &key, &value);)
+        iter->sorted[iter->count++] = (SkepParam){key, value};
+    qsort(iter->sorted, iter->count, sizeof *iter->sorted, compare_keys);
+}
+
 bool skep_params_next(const SkepParams *params, SkepParamsIter *iter)
 {
-    if (!params)
+    if (!iter->sorted && skep_params_size(params) > 0)
+        start_iter(params, iter);
+    if (iter->passed == iter->count)
         return false;
-    if (!iter->started)
-        g_hash_table_iter_init(&iter->position, (SkepParams *)params);
-    iter->started = true;
-    return g_hash_table_iter_next(&iter->position, (gpointer *)&iter->key, (gpointer *)&iter->value);
+    iter->key = iter->sorted[iter->passed].key;
+    iter->value = iter->sorted[iter->passed++].value;
+    return true;
 }

@@ -31,12 +31,25 @@ SkepParams *skep_params_from_json(const json_t *object);
 typedef struct {
     const char *key;
     const char *value;
-    bool started;
-    GHashTableIter position;
+} SkepParam;
+
+typedef struct {
+    const char *key;
+    const char *value;
+    SkepParam *sorted;
+    unsigned count;
+    unsigned passed;
 } SkepParamsIter;
 
 bool skep_params_next(const SkepParams *params, SkepParamsIter *iter);
 
-/* SKEP_PARAMS_FOREACH (params, entry) puts(entry.key); */
+static inline void skep_params_iter_clear(SkepParamsIter *iter)
+{
+    g_free(iter->sorted);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SkepParamsIter, skep_params_iter_clear)
+
+/* In the order of the keys: SKEP_PARAMS_FOREACH (params, entry) puts(entry.key); */
 #define SKEP_PARAMS_FOREACH(params, entry)                                                                             \
-    for (SkepParamsIter entry = {0}; skep_params_next((params), &(entry));) /* NOLINT(bugprone-macro-parentheses) */
+    for (g_auto(SkepParamsIter) entry = {0}; /* NOLINT(bugprone-macro-parentheses) */                                  \
+         skep_params_next((params), &(entry));)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/hash.h"
 #include "common/suggest.h"
 #include "common/text.h"
 
@@ -331,7 +332,7 @@ SkepSettings *skep_settings_load(const char *scopes, const char *const *argument
 {
     g_autoptr(SkepSettings) settings = g_new(SkepSettings, 1);
     *settings = (SkepSettings){
-        .values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, value_free),
+        .values = g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, value_free),
         .buckets = g_ptr_array_new_null_terminated(1, g_free, true),
         .operands = g_ptr_array_new_null_terminated(1, g_free, true),
     };

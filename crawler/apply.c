@@ -1,3 +1,4 @@
+#include "common/hash.h"
 #include "common/location.h"
 #include "common/partition_name.h"
 #include "crawler/definition.h"
@@ -82,7 +83,7 @@ static bool alter_batch(const Applying *applying, const SkepTable *table, const 
                         unsigned count, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_sized_new(count);
-    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(skep_hash_text, g_str_equal);
     for (unsigned i = 0; i < count; i++) {
         g_ptr_array_add(names, plans[i].name);
         g_hash_table_insert(by_name, plans[i].name, (gpointer)&plans[i]);

@@ -1,5 +1,6 @@
 #include "crawler/crawl.h"
 
+#include "common/hash.h"
 #include "common/location.h"
 #include "crawler/marks.h"
 #include "crawler/plan.h"
@@ -143,7 +144,7 @@ static int compare_candidates(gconstpointer a, gconstpointer b)
 /* Takes out the candidates that somebody else has registered, and names the rest. */
 static void name_candidates(const Pass *pass, const SkepPlanner *planner)
 {
-    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) taken = g_hash_table_new(skep_hash_text, g_str_equal);
     g_autoptr(GHashTable) by_folder = g_hash_table_new(NULL, NULL);
     for (unsigned i = 0; i < pass->registered->in_database->len; i++) {
         SkepTable *table = g_ptr_array_index(pass->registered->in_database, i);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/hash.h"
 #include "common/spark_schema.h"
 #include "common/text.h"
 #include "crawler/marks.h"
@@ -91,8 +92,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Edits, edits_clear)
 static Edits edits_of(const SkepTable *table, const SkepFormat *format)
 {
     Edits edits = {
-        .columns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .comments = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .columns = g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, NULL),
+        .comments = g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, NULL),
         .spark_schema = table ? spark_schema_of(table, format) : NULL,
     };
     const json_t *fields = json_object_get(edits.spark_schema, "fields");

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/hash.h"
 #include "crawler/likeness.h"
 #include "crawler/marks.h"
 
@@ -144,8 +145,8 @@ void skep_layout_new_table(const SkepLayout *layout, SkepFolder *folder, bool fo
 {
     g_autoptr(GString) path = g_string_new(NULL);
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(group_free);
-    g_autoptr(GHashTable) by_levels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) by_keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_levels = g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_keys = g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, NULL);
     gather(&(Gathering){layout, forced, path, groups, by_levels, by_keys}, folder, SKEP_LEVEL_PLAIN);
 
     const Group *chosen = largest_group(groups);

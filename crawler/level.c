@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/hash.h"
 #include "common/hive_type.h"
 #include "common/partition_name.h"
 
@@ -129,7 +130,7 @@ static size_t original_length(const char *name)
 
 static bool holds_a_copy(const char *const *names, unsigned count)
 {
-    g_autoptr(GHashTable) all = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) all = g_hash_table_new(skep_hash_text, g_str_equal);
     for (unsigned i = 0; i < count; i++)
         g_hash_table_add(all, (char *)names[i]);
     for (unsigned i = 0; i < count; i++) {

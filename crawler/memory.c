@@ -7,6 +7,7 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "common/hash.h"
 #include "common/log.h"
 
 typedef struct {
@@ -175,9 +176,9 @@ SkepFileMemory *skep_file_memory_open(const char *path)
     *memory = (Memory){
         .base = {memory_get, memory_put, memory_flush, memory_free},
         .path = g_strdup(path),
-        .unused = g_hash_table_new(g_str_hash, g_str_equal),
-        .used = g_hash_table_new(g_str_hash, g_str_equal),
-        .fresh = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref),
+        .unused = g_hash_table_new(skep_hash_text, g_str_equal),
+        .used = g_hash_table_new(skep_hash_text, g_str_equal),
+        .fresh = g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref),
     };
     g_mutex_init(&memory->lock);
     return &memory->base;

@@ -1,6 +1,7 @@
 /* Names for new tables. */
 #include <string.h>
 
+#include "common/hash.h"
 #include "crawler/layout.h"
 
 #define MAX_NAME_LENGTH 128
@@ -82,7 +83,7 @@ static bool lengthen(Naming *naming, const Naming *rival)
 /* Lengthens each name that another table has or wants. Says whether any changed. */
 static bool settle_round(GArray *namings, GHashTable *taken, const char *prefix)
 {
-    g_autoptr(GHashTable) first_with = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) first_with = g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, NULL);
     g_autofree Naming *rivals = g_new0(Naming, namings->len); /* as they stood when the round began */
     for (unsigned i = 0; i < namings->len; i++) {
         const Naming *naming = &g_array_index(namings, Naming, i);

@@ -1,6 +1,7 @@
 /* Which folders can be partitions of a table, and what their files come to. */
 #include <string.h>
 
+#include "common/hash.h"
 #include "common/model_json.h"
 #include "common/partition_name.h"
 #include "crawler/formats/stream.h"
@@ -63,7 +64,7 @@ static bool load_known(SkepPlanning *planning, GError **error)
         g_ptr_array_add(names, skep_leaf_at(planning, i)->name);
 
     g_autoptr(GHashTable) descriptors =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, NULL, (GDestroyNotify)skep_descriptor_unref);
+        g_hash_table_new_full(skep_hash_bytes, g_bytes_equal, NULL, (GDestroyNotify)skep_descriptor_unref);
     Loading loading = {.keys = table->partition_keys, .known = planning->known, .descriptors = descriptors};
     SkepMetastore *metastore = planning->planner->crawl->metastore;
     bool loaded = metastore->each_partition(metastore, table, names, load_partition, &loading, error);
@@ -107,11 +108,11 @@ bool skep_planning_find_leaves(SkepPlanning *planning, GError **error)
 {
     const GPtrArray *folders = planning->candidate->leaves;
     const bool partitioned = planning->outline.keys->len > 0;
-    planning->known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, known_free);
+    planning->known = g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, known_free);
     planning->leaves = g_array_sized_new(false, false, sizeof(SkepLeaf), folders->len);
     g_array_set_clear_func(planning->leaves, clear_leaf);
 
-    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) names = g_hash_table_new(skep_hash_text, g_str_equal);
     for (unsigned i = 0; i < folders->len; i++) {
         SkepLeaf leaf = {.folder = g_ptr_array_index(folders, i)};
         if (partitioned && !(leaf.name = name_leaf(planning, leaf.folder, names)))

@@ -1,4 +1,5 @@
 /* Which partitions to add, alter and remove. */
+#include "common/hash.h"
 #include "common/location.h"
 #include "common/partition_name.h"
 #include "common/text.h"
@@ -26,7 +27,7 @@ static Descriptors descriptors_of(const SkepPlanning *planning)
         .planning = planning,
         .shared = planning->plan->table->descriptor,
         .widened = g_array_new(false, false, sizeof(unsigned)),
-        .variants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)skep_descriptor_unref),
+        .variants = g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, (GDestroyNotify)skep_descriptor_unref),
     };
     const SkepMerge *merge = planning->merge;
     const SkepColumns *columns = descriptors.shared->columns;
@@ -249,14 +250,18 @@ static void retire(SkepPlanning *planning, const GPtrArray *names, SkepOnDelete 
 
 static GPtrArray *names_not_found(const SkepPlanning *planning, bool only_vanished)
 {
-    GPtrArray *names = g_ptr_array_new();
+    g_autoptr(GList) missing = NULL;
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, planning->known);
     for (gpointer name, value; g_hash_table_iter_next(&iter, &name, &value);) {
         const SkepKnownPartition *known = value;
         if (!known->found && (!only_vanished || has_vanished(planning, known)))
-            g_ptr_array_add(names, name);
+            missing = g_list_prepend(missing, name);
     }
+    missing = skep_hash_sort_keys(missing);
+    GPtrArray *names = g_ptr_array_new();
+    for (const GList *name = missing; name; name = name->next)
+        g_ptr_array_add(names, name->data);
     return names;
 }
 
@@ -298,11 +303,11 @@ bool skep_planning_plan_listed(SkepPlanning *planning, const SkepPartitions *par
 void skep_planning_plan_suspension(SkepPlanning *planning)
 {
     const SkepDescriptor *suspended = planning->plan->table->descriptor;
-    GHashTableIter iter;
-    g_hash_table_iter_init(&iter, planning->known);
-    for (gpointer name, known; g_hash_table_iter_next(&iter, &name, &known);) {
-        if (!descriptor_is_current(planning, ((SkepKnownPartition *)known)->descriptor, suspended)) {
-            append(planning->plan->alter, name, NULL, suspended, (SkepTotals){0});
+    g_autoptr(GList) names = skep_hash_sort_keys(g_hash_table_get_keys(planning->known));
+    for (const GList *name = names; name; name = name->next) {
+        const SkepKnownPartition *known = g_hash_table_lookup(planning->known, name->data);
+        if (!descriptor_is_current(planning, known->descriptor, suspended)) {
+            append(planning->plan->alter, name->data, NULL, suspended, (SkepTotals){0});
             planning->counts.held_back++;
         }
     }

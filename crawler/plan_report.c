@@ -1,4 +1,5 @@
 /* Tells of one table's plan. */
+#include "common/hash.h"
 #include "common/text.h"
 #include "crawler/planning.h"
 
@@ -11,7 +12,7 @@ typedef struct {
 void skep_planning_report_notes(const SkepPlanning *planning)
 {
     const SkepMerge *merge = planning->merge;
-    g_autoptr(GHashTable) mentions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    g_autoptr(GHashTable) mentions = g_hash_table_new_full(skep_hash_text, g_str_equal, NULL, g_free);
     g_autoptr(GPtrArray) texts = g_ptr_array_new();
     for (unsigned i = 0; i < merge->uses->len; i++) {
         const SkepUse *use = skep_use_at(merge, i);
@@ -70,7 +71,7 @@ void skep_planning_report_changes(const SkepPlanning *planning, bool redefined)
     for (unsigned i = 0; merge->any_fits && !planning->partial && i < merge->evolutions->len; i++)
         report_evolution(planning, skep_evolution_at(merge->evolutions, i), redefined);
 
-    g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) told = g_hash_table_new(skep_hash_text, g_str_equal);
     for (unsigned i = 0; i < merge->uses->len; i++) {
         const SkepUse *use = skep_use_at(merge, i);
         if (use->objection == SKEP_OBJECTION_POLICY && g_hash_table_add(told, use->reason))

@@ -1,5 +1,6 @@
 #include "crawler/target_rules.h"
 
+#include "common/hash.h"
 #include "common/location.h"
 #include "crawler/glob.h"
 
@@ -77,7 +78,7 @@ SkepTargetRules *skep_target_rules_new(const SkepCrawlOptions *options)
 {
     GArray *rules = g_array_new(false, false, sizeof(Rule));
     g_array_set_clear_func(rules, clear_rule);
-    g_autoptr(GHashTable) ruled = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) ruled = g_hash_table_new(skep_hash_text, g_str_equal);
     size_t i;
     json_t *json;
     json_array_foreach (options->target_rules, i, json) {

@@ -17,6 +17,10 @@ string(REGEX REPLACE "type = (g_type_register_static [^;]*);" "g_once_init_leave
 # The library's skip recurses without limit.
 string(REPLACE "thrift_protocol_skip (" "skep_thrift_protocol_skip (" code "${code}")
 
+# The structs in a container count against the message's memory.
+string(REGEX REPLACE "( _?(elem|val|key)[0-9]+ = )g_object_new \\(([A-Z0-9_]+), NULL\\)"
+       "\\1skep_thrift_protocol_new_struct (protocol, \\3)" code "${code}")
+
 # A binary field that comes twice is released with the wrong function.
 string(REGEX REPLACE "g_free\\((this_object->[A-Za-z0-9_]+)\\)(;[^;]*;[^;]*thrift_protocol_read_binary)"
        "g_byte_array_unref (\\1)\\2" code "${code}")
@@ -24,6 +28,10 @@ string(REGEX REPLACE "g_free\\((this_object->[A-Za-z0-9_]+)\\)(;[^;]*;[^;]*thrif
 # Writing a map or set puts all its keys on the stack.
 string(REGEX REPLACE "([A-Za-z0-9]+ \\*+) (keys|elems);" "g_autofree \\1 \\2 = NULL;" code "${code}")
 string(REPLACE "g_newa (" "g_new (" code "${code}")
+
+# Maps use a fixed hash, and are written in its order.
+string(REPLACE "g_str_hash" "skep_hash_text" code "${code}")
+string(REPLACE "keys = g_new (gchar *," "key_list = skep_hash_sort_keys (key_list); keys = g_new (gchar *," code "${code}")
 
 file(WRITE ${STEM}.c "#include \"thrift/bound/skip.h\"\n${code}")
 file(RENAME ${STEM}.tmp/${name}.h ${STEM}.h)

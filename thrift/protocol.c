@@ -6,6 +6,7 @@
 #include "thrift/protocol.h"
 
 #include "thrift/bound/skip.h"
+#include "thrift/walker.h"
 #include "thrift/writer.h"
 
 #define QUOTED_BYTES 60
@@ -15,6 +16,16 @@
 #define LEAST_BYTES_PER_STRUCT 12
 #define FREE_STRUCTS 10000
 
+/* About what glibc and GLib spend on each of these, besides its content. */
+#define BLOCK_COST 24
+#define ELEMENT_COST 16
+#define ENTRY_COST 40
+#define LIST_COST 48
+#define MAP_COST 300
+#define HAND_READ_COST 512 /* a partition, which has no properties to show what it holds */
+
+#define LOAN_STEP ((size_t)1 << 16)
+
 typedef struct {
     ThriftProtocol parent;
     GString *out;
@@ -23,6 +34,9 @@ typedef struct {
     guint64 structs;
     guint64 most_structs;
     guint64 elements;
+    size_t memory;
+    size_t memory_allowed;
+    SkepThriftLoan *loan;
 } SkepProtocol;
 
 typedef ThriftProtocolClass SkepProtocolClass;
@@ -38,10 +52,73 @@ SkepThriftCursor *skep_thrift_protocol_cursor(ThriftProtocol *protocol)
 #define IN(protocol) skep_thrift_protocol_cursor(protocol)
 #define OUT(protocol) (((SkepProtocol *)(protocol))->out)
 
+void skep_thrift_loan_clear(SkepThriftLoan *loan)
+{
+    g_atomic_pointer_add(&loan->room->lent, -(gssize)loan->borrowed);
+    loan->borrowed = 0;
+}
+
+static bool borrow(SkepProtocol *self)
+{
+    SkepThriftRoom *room = self->loan->room;
+    if (self->memory > room->most_each) {
+        g_autofree char *limit = g_format_size_full(room->most_each, G_FORMAT_SIZE_IEC_UNITS);
+        return skep_fail(&self->refusal, SKEP_ERROR_LIMIT,
+                         "the message would take more than %s of memory; send it in smaller batches", limit);
+    }
+    size_t more = MIN(self->memory + LOAN_STEP, room->most_each) - self->memory_allowed;
+    self->memory_allowed += more;
+    self->loan->borrowed += more;
+    return (size_t)g_atomic_pointer_add(&room->lent, (gssize)more) + more <= room->most_lent ||
+           skep_fail(&self->refusal, SKEP_ERROR_UNAVAILABLE, "other large calls hold the server's memory; try again");
+}
+
+/* False if the message is past reading. */
+static bool spend(SkepProtocol *self, size_t bytes)
+{
+    self->memory += bytes;
+    if (G_UNLIKELY(self->memory > self->memory_allowed) && !self->in.fault && !borrow(self))
+        skep_thrift_set_fault(&self->in, SKEP_THRIFT_MALFORMED);
+    return !self->in.fault;
+}
+
+GQuark skep_struct_cost_quark(void);
+G_DEFINE_QUARK(skep_struct_cost, skep_struct_cost)
+
+/* A new struct has an empty one of each struct, list and map that it may hold, and so on down. */
+static size_t struct_cost(GType type)
+{
+    size_t cost = GPOINTER_TO_SIZE(g_type_get_qdata(type, skep_struct_cost_quark()));
+    if (cost)
+        return cost;
+    g_autoptr(GTypeClass) class = g_type_class_ref(type);
+    unsigned count;
+    g_autofree GParamSpec **fields = g_object_class_list_properties((GObjectClass *)class, &count);
+    GTypeQuery query;
+    g_type_query(type, &query);
+    cost = count ? BLOCK_COST + query.instance_size : HAND_READ_COST;
+    for (unsigned i = 0; i < count; i++) {
+        if (G_IS_PARAM_SPEC_OBJECT(fields[i]))
+            cost += struct_cost(fields[i]->value_type);
+        else if (G_IS_PARAM_SPEC_BOXED(fields[i]))
+            cost += fields[i]->value_type == G_TYPE_HASH_TABLE ? MAP_COST : LIST_COST;
+    }
+    g_type_set_qdata(type, skep_struct_cost_quark(), GSIZE_TO_POINTER(cost));
+    return cost;
+}
+
+gpointer skep_thrift_protocol_new_struct(ThriftProtocol *protocol, GType type)
+{
+    spend((SkepProtocol *)protocol, struct_cost(type));
+    return g_object_new(type, NULL);
+}
+
 char *skep_thrift_protocol_read_text(ThriftProtocol *protocol, SkepThriftType type)
 {
     SkepProtocol *self = (SkepProtocol *)protocol;
     SkepThriftString text = skep_thrift_read_string(&self->in, type);
+    if (!spend(self, BLOCK_COST + text.length))
+        return g_strdup("");
     const char *bad;
     if (G_UNLIKELY(!g_utf8_validate_len(text.data, text.length, &bad))) {
         g_autofree char *start = g_utf8_make_valid(text.data, MIN(bad - text.data, QUOTED_BYTES));
@@ -61,8 +138,11 @@ SkepThriftItems skep_thrift_protocol_admit(ThriftProtocol *protocol, SkepThriftI
     SkepProtocol *self = (SkepProtocol *)protocol;
     self->elements += items.count;
     guint64 structs = self->structs + (items.element == SKEP_THRIFT_STRUCT ? items.count : 0);
-    if (self->in.fault || (self->elements <= SKEP_THRIFT_MAX_ELEMENTS && structs <= self->most_structs))
+    if (self->in.fault || (self->elements <= SKEP_THRIFT_MAX_ELEMENTS && structs <= self->most_structs)) {
+        size_t each = (items.key ? ENTRY_COST : ELEMENT_COST) + (items.element == SKEP_THRIFT_STRING ? 0 : LIST_COST);
+        items.count = spend(self, items.count * each) ? items.count : 0;
         return items;
+    }
     if (self->elements > SKEP_THRIFT_MAX_ELEMENTS || structs > SKEP_THRIFT_MAX_STRUCTS)
         g_set_error(&self->refusal, SKEP_ERROR, SKEP_ERROR_LIMIT,
                     "the message holds more than %d structs or %d elements; send it in smaller batches",
@@ -125,6 +205,7 @@ static gint32 read_list_begin(ThriftProtocol *protocol, ThriftType *element, gui
 static gint32 read_binary(ThriftProtocol *protocol, gpointer *data, guint32 *size, G_GNUC_UNUSED GError **error)
 {
     SkepThriftString bytes = skep_thrift_read_string(IN(protocol), SKEP_THRIFT_STRING);
+    spend((SkepProtocol *)protocol, LIST_COST + bytes.length);
     *data = g_memdup2(bytes.data, bytes.length);
     *size = (guint32)bytes.length;
     return 0;
@@ -238,10 +319,41 @@ static void skep_protocol_class_init(SkepProtocolClass *class)
     class->write_binary = write_binary;
 }
 
-gpointer skep_thrift_decode(GType type, const void *data, size_t size, GError **error)
+typedef struct {
+    SkepProtocol *protocol;
+    GString *binary;
+    size_t spent;
+} Widening;
+
+static void spend_on_widening(gpointer data, G_GNUC_UNUSED const SkepThriftLevel *parent,
+                              G_GNUC_UNUSED SkepThriftValue *value)
+{
+    Widening *widening = data;
+    spend(widening->protocol, widening->binary->len - widening->spent);
+    widening->spent = widening->binary->len;
+}
+
+/* Rewrites the message in the binary protocol, in which a byte of the compact one can become eight. */
+static void widen(SkepProtocol *self, GString *binary)
+{
+    SkepThriftWalker walker = {.encoding = &skep_thrift_binary_encoding,
+                               .out = binary,
+                               .rewrite = spend_on_widening,
+                               .rewrite_data = &(Widening){self, binary, 0}};
+    if (skep_thrift_walk(&walker, &self->in))
+        self->in = skep_thrift_cursor(SKEP_THRIFT_BINARY, binary->str, binary->len);
+}
+
+gpointer skep_thrift_decode_within(GType type, SkepThriftCursor in, SkepThriftLoan *loan, GError **error)
 {
     SKEP_THRIFT_AUTO SkepProtocol *protocol = g_object_new(skep_protocol_get_type(), NULL);
-    protocol->in = skep_thrift_cursor(SKEP_THRIFT_BINARY, data, size);
+    protocol->in = in;
+    protocol->loan = loan;
+    protocol->memory_allowed = loan->room->free_each;
+    g_autoptr(GString) binary = in.protocol == SKEP_THRIFT_BINARY ? NULL : g_string_new(NULL);
+    if (binary)
+        widen(protocol, binary);
+    size_t size = (size_t)(protocol->in.end - protocol->in.at);
     protocol->most_structs = MIN(SKEP_THRIFT_MAX_STRUCTS, FREE_STRUCTS + size / LEAST_BYTES_PER_STRUCT);
     g_autoptr(ThriftStruct) object = g_object_new(type, NULL);
     thrift_struct_read(object, &protocol->parent, NULL);
@@ -250,6 +362,13 @@ gpointer skep_thrift_decode(GType type, const void *data, size_t size, GError **
         return NULL;
     }
     return skep_thrift_check(&protocol->in, error) ? g_steal_pointer(&object) : NULL;
+}
+
+gpointer skep_thrift_decode(GType type, const void *data, size_t size, GError **error)
+{
+    SkepThriftRoom own = {.most_each = SKEP_THRIFT_MAX_DECODED, .free_each = SKEP_THRIFT_MAX_DECODED};
+    return skep_thrift_decode_within(type, skep_thrift_cursor(SKEP_THRIFT_BINARY, data, size),
+                                     &(SkepThriftLoan){.room = &own}, error);
 }
 
 void skep_thrift_encode(GString *out, gconstpointer object)

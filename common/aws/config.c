@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/aws/web.h"
+#include "common/hash.h"
 #include "common/text.h"
 
 struct SkepAwsConfig {
@@ -28,7 +29,7 @@ static GHashTable *open_section(SkepAwsConfig *config, char *heading, bool bare_
         name = g_strconcat(kind, " ", heading ? g_strchug(heading) : "", NULL);
     }
     GHashTable *section = g_hash_table_lookup(config->sections, name);
-    section = section ? g_hash_table_ref(section) : g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    section = section ? g_hash_table_ref(section) : g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, g_free);
     g_hash_table_insert(config->sections, name, section);
     return section;
 }
@@ -88,7 +89,7 @@ SkepAwsConfig *skep_aws_config_load(const char *profile, GError **error)
     profile = profile ? profile : skep_aws_variable("AWS_PROFILE");
     g_autoptr(SkepAwsConfig) config = g_new(SkepAwsConfig, 1);
     config->profile = g_strdup(profile ? profile : "default");
-    config->sections = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref);
+    config->sections = g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref);
     if (!load_file(config, "AWS_CONFIG_FILE", "config", error) ||
         !load_file(config, "AWS_SHARED_CREDENTIALS_FILE", "credentials", error))
         return NULL;

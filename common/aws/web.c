@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <string.h>
 
+#include "common/hash.h"
+
 #define DEFAULT_REPLY_LIMIT (32 * 1024 * 1024)
 #define DEFAULT_ATTEMPTS 10
 #define UNREACHABLE_ATTEMPTS 4
@@ -38,7 +40,7 @@ static SkepWebReply *reply_new(void)
 {
     SkepWebReply *reply = g_new0(SkepWebReply, 1);
     reply->body = g_string_new(NULL);
-    reply->headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    reply->headers = g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, g_free);
     return reply;
 }
 

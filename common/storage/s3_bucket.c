@@ -4,6 +4,7 @@
 
 #include "common/aws/config.h"
 #include "common/aws/xml.h"
+#include "common/hash.h"
 #include "common/location.h"
 #include "common/settings.h"
 
@@ -79,7 +80,7 @@ SkepS3 *skep_s3_new(const SkepSettings *settings)
 {
     SkepS3 *s3 = g_new(SkepS3, 1);
     s3->aws = skep_aws_new(NULL);
-    s3->buckets = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, bucket_free);
+    s3->buckets = g_hash_table_new_full(skep_hash_text, g_str_equal, NULL, bucket_free);
     g_mutex_init(&s3->lock);
     for (const char *const *name = skep_settings_buckets(settings); *name; name++)
         add_bucket(s3, settings, *name);

@@ -1,5 +1,6 @@
 #include "crawler/formats/classifier.h"
 
+#include "common/hash.h"
 #include "crawler/formats/text/json_path.h"
 #include "crawler/formats/text/line_pattern.h"
 #include "crawler/formats/text/value.h"
@@ -259,7 +260,7 @@ void skep_classifier_free(SkepClassifier *classifier)
 SkepClassifiers *skep_classifiers_from_json(const json_t *definitions, GError **error)
 {
     g_autoptr(SkepClassifiers) classifiers = g_ptr_array_new_with_free_func((GDestroyNotify)skep_classifier_free);
-    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) names = g_hash_table_new(skep_hash_text, g_str_equal);
     bool several = json_is_array(definitions);
     size_t count = several ? json_array_size(definitions) : definitions != NULL;
     for (size_t i = 0; i < count; i++) {

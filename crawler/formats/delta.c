@@ -1,5 +1,6 @@
 /* A Delta table is what its log says: the newest whole checkpoint, and the numbered commits after it. The log is read
  * from its end, so the first word on the schema, or on a data file, is the last. */
+#include "common/hash.h"
 #include "crawler/formats/folder.h"
 #include "crawler/formats/parquet_column.h"
 
@@ -283,7 +284,7 @@ static bool read_delta(const SkepReadContext *context, const char *location, Ske
     g_autoptr(SkepFolderFiles) log = skep_folder_list(context, location, LOG_FOLDER, error);
     g_autoptr(GPtrArray) plan = log ? plan_replay(log, error) : NULL;
     g_auto(Replay) replay = {
-        .settled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .settled = g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, NULL),
         .removed = g_ptr_array_new_with_free_func(g_free),
     };
     if (!plan || !replay_log(context, plan, &replay, error) || !look_for_catalog(context, location, &replay, error))

@@ -1,6 +1,7 @@
 /* A Hudi table keeps old and uncommitted files beside the live ones, and a timeline in .hoodie tells them apart.
  * Its readers follow the timeline themselves, but take the columns and the partitions from the catalog. */
 #include "common/avro_schema.h"
+#include "common/hash.h"
 #include "common/location.h"
 #include "common/partition_name.h"
 #include "common/serdes.h"
@@ -15,7 +16,7 @@ static const char *const meta_columns[] = {
 
 static GHashTable *string_set_new(void)
 {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, NULL);
 }
 
 /* Hudi writes Java properties with one `key=value` a line, and a backslash before any `=`, `:` or `#` in a value. */
@@ -264,7 +265,7 @@ static bool read_hudi(const SkepReadContext *context, const char *location, Skep
     g_autoptr(SkepParams) properties = read_properties(context, location, error);
     const char *timeline = skep_params_get(properties, "hoodie.timeline.path");
     g_auto(Survey) survey = {string_set_new(), string_set_new(),
-                             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free), string_set_new(),
+                             g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, g_free), string_set_new(),
                              g_strconcat(HOODIE "/", timeline ? timeline : "timeline", NULL)};
     if (!properties || !skep_storage_list(context->storage, location, SKEP_LIST_FILES, survey_entry, &survey,
                                           context->cancellable, error))

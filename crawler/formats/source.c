@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "common/hash.h"
+
 /* Locally a byte costs more than a call; on S3 it is the other way round. */
 #define LOCAL_READ_AHEAD (8 * 1024)
 #define REMOTE_READ_AHEAD (64 * 1024)
@@ -31,7 +33,7 @@ SkepSource *skep_source_new(const SkepReadContext *context)
 {
     SkepSource *source = g_new0(SkepSource, 1);
     source->context = context;
-    source->recalled = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
+    source->recalled = g_hash_table_new_full(skep_hash_bytes, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
                                              (GDestroyNotify)skep_shape_unref);
     return source;
 }

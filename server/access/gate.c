@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 
+#include "common/hash.h"
 #include "common/log.h"
 #include "server/catalog/seal.h"
 
@@ -39,7 +40,7 @@ static void regular_free(gpointer regular)
 
 static GHashTable *table_new(void)
 {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, NULL);
 }
 
 SkepGate *skep_gate_new(SkepCatalog *catalog, const SkepSettings *settings)
@@ -51,7 +52,7 @@ SkepGate *skep_gate_new(SkepCatalog *catalog, const SkepSettings *settings)
                        .guesses = table_new(),
                        .wrong = table_new(),
                        .right = table_new(),
-                       .regulars = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, regular_free)};
+                       .regulars = g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, regular_free)};
     g_mutex_init(&gate->lock);
     return gate;
 }

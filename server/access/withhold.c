@@ -1,5 +1,6 @@
 #include "server/access/withhold.h"
 
+#include "common/hash.h"
 #include "server/access/secrets.h"
 
 typedef enum {
@@ -57,7 +58,7 @@ static KeyKind classify(const char *key)
 SkepWithholder *skep_withholder_new(void)
 {
     SkepWithholder *withholder = g_new(SkepWithholder, 1);
-    *withholder = (SkepWithholder){.kinds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    *withholder = (SkepWithholder){.kinds = g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, NULL),
                                    .key = g_string_new(NULL)};
     return withholder;
 }

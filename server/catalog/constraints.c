@@ -1,5 +1,6 @@
 #include "server/catalog/constraints.h"
 
+#include "common/hash.h"
 #include "server/catalog/dependents.h"
 #include "server/catalog/event_store.h"
 #include "server/catalog/table_store.h"
@@ -235,7 +236,7 @@ bool skep_constraints_each(SkepCatalog *catalog, const SkepName *table, const Sk
 
 static GHashTable *name_set(const SkepColumns *columns)
 {
-    GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTable *names = g_hash_table_new(skep_hash_text, g_str_equal);
     for (unsigned i = 0; i < columns->len; i++)
         g_hash_table_add(names, skep_column_at(columns, i)->name);
     return names;

@@ -1,5 +1,6 @@
 #include "server/catalog/crawl_memory.h"
 
+#include "common/hash.h"
 #include "common/log.h"
 #include "server/catalog/sql.h"
 
@@ -162,8 +163,8 @@ SkepFileMemory *skep_catalog_file_memory_new(SkepCatalog *catalog, gint64 crawle
         .methods = {get, put, flush, free_memory},
         .catalog = catalog,
         .crawler_id = crawler_id,
-        .values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref),
-        .unused = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .values = g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref),
+        .unused = g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, NULL),
         .unsaved = skep_names_new(),
     };
     g_mutex_init(&memory->lock);

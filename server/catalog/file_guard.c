@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/hash.h"
 #include "common/location.h"
 #include "server/catalog/internal.h"
 
@@ -29,7 +30,7 @@ static void add_lineage(GHashTable *lineage, const char *place)
 
 static GHashTable *lineage_new(void)
 {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, NULL);
 }
 
 /* `place` is where `location` leads, and `root` is a place too. */

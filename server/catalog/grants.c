@@ -1,5 +1,6 @@
 #include "server/catalog/grants.h"
 
+#include "common/hash.h"
 #include "server/catalog/database_store.h"
 #include "server/catalog/databases.h"
 #include "server/catalog/dependents.h"
@@ -161,7 +162,7 @@ static bool revoke_grant(SkepSession *session, const SkepGrant *grant, bool only
 bool skep_grants_revoke(SkepCatalog *catalog, const SkepActor *actor, const SkepGrants *grants, bool only_grant_option,
                         GError **error)
 {
-    g_autoptr(GHashTable) done = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) done = g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, NULL);
     g_autoptr(SkepSession) session = skep_write_begin(catalog, actor, error);
     for (unsigned i = 0; session && i < grants->items->len; i++)
         if (!revoke_grant(session, &g_array_index(grants->items, SkepGrant, i), only_grant_option, done, error))

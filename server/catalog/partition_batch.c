@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/hash.h"
 #include "common/partition_name.h"
 #include "server/catalog/internal.h"
 #include "server/catalog/rules.h"
@@ -27,7 +28,7 @@ bool skep_batch_fill(SkepPartitionBatch *batch, SkepPartitions *partitions, GErr
     batch->names = skep_names_new();
     batch->now = skep_now();
 
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) seen = g_hash_table_new(skep_hash_text, g_str_equal);
     for (unsigned i = 0; i < partitions->len; i++) {
         const SkepPartition *partition = partitions->pdata[i];
         char *name = skep_partition_name(batch->table->partition_keys, partition->values, error);

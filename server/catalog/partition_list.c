@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "common/hash.h"
 #include "server/catalog/descriptor_store.h"
 #include "server/catalog/sql_binary.h"
 #include "server/catalog/table_store.h"
@@ -171,7 +172,7 @@ bool skep_partition_list_fill(const SkepPartitionList *list, SkepSession *sessio
         return false;
     }
 
-    full->by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    full->by_name = g_hash_table_new(skep_hash_text, g_str_equal);
     for (unsigned i = 0; i < full->rows->len; i++) {
         SkepPartitionRow *row = &g_array_index(full->rows, SkepPartitionRow, i);
         g_hash_table_insert(full->by_name, (char *)row->name, row);

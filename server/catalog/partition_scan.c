@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/hash.h"
 #include "common/partition_name.h"
 #include "server/catalog/descriptor_store.h"
 #include "server/catalog/filter_sql.h"
@@ -134,7 +135,7 @@ SkepNames *skep_partition_query_names(const SkepTable *table, const SkepPartitio
         g_ptr_array_add(names, name_of(table, query->one, error));
         return names->pdata[0] ? g_steal_pointer(&names) : NULL;
     }
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) seen = g_hash_table_new(skep_hash_text, g_str_equal);
     const GPtrArray *given = query->names ? query->names : query->values;
     for (unsigned i = 0; i < given->len; i++) {
         g_autofree char *name = query->names ? skep_partition_name_fold(given->pdata[i])

@@ -1,4 +1,5 @@
 /* Adding, altering and dropping partitions. */
+#include "common/hash.h"
 #include "common/model_json.h"
 #include "common/partition_name.h"
 #include "server/catalog/files.h"
@@ -14,7 +15,7 @@
 
 static GHashTable *set_of(const SkepNames *names)
 {
-    GHashTable *set = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTable *set = g_hash_table_new(skep_hash_text, g_str_equal);
     for (unsigned i = 0; i < names->len; i++)
         g_hash_table_add(set, names->pdata[i]);
     return set;
@@ -167,7 +168,7 @@ bool skep_partitions_alter(SkepCatalog *catalog, const SkepActor *actor, const S
         return false;
 
     g_autoptr(SkepNames) stored_names = skep_partitions_names(batch.table, stored);
-    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(skep_hash_text, g_str_equal);
     for (unsigned i = 0; i < stored->len; i++)
         g_hash_table_insert(by_name, stored_names->pdata[i], stored->pdata[i]);
     if (!how->if_exists && !check_all_found(batch.table, batch.names, by_name, error))

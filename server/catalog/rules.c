@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/hash.h"
 #include "common/location.h"
 #include "common/partition_name.h"
 #include "server/catalog/internal.h"
@@ -118,7 +119,7 @@ static bool columns_need_settling(const SkepColumns *columns, const SkepColumns 
 
 static void settle_columns(SkepColumns *columns, const SkepColumns *stored)
 {
-    g_autoptr(GHashTable) stored_parameters = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) stored_parameters = g_hash_table_new(skep_hash_text, g_str_equal);
     for (unsigned i = 0; stored && i < stored->len; i++) {
         const SkepColumn *column = skep_column_at(stored, i);
         if (column->name && skep_params_size(column->parameters))

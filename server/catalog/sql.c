@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
+#include "common/hash.h"
 #include "common/log.h"
 #include "server/catalog/event_store.h"
 #include "server/catalog/session.h"
@@ -42,7 +43,7 @@ SkepSession *skep_session_open(SkepCatalog *catalog, GError **error)
         .catalog = catalog,
         .connection = connection,
         .watch = watch,
-        .statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .statements = g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, g_free),
         .pending = g_array_new(FALSE, FALSE, sizeof(Pending)),
         .broken = !PQenterPipelineMode(connection),
         .audit = skep_names_new(),

@@ -1,5 +1,6 @@
 #include "server/catalog/statistics.h"
 
+#include "common/hash.h"
 #include "common/partition_name.h"
 #include "server/catalog/dependents.h"
 #include "server/catalog/event_store.h"
@@ -60,7 +61,7 @@ static SkepArg partitions_arg(const SkepTable *table, const SkepNames *names)
 {
     if (!names)
         return skep_arg_strv((char *[]){"", NULL});
-    g_autoptr(GHashTable) distinct = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) distinct = g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, NULL);
     for (unsigned i = 0; i < names->len; i++) {
         char *name = stored_name(table, names->pdata[i], NULL);
         if (name)
@@ -282,7 +283,7 @@ bool skep_statistics_put(SkepCatalog *catalog, const SkepActor *actor, const Ske
     if (!partitions)
         return false;
 
-    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) known = g_hash_table_new(skep_hash_text, g_str_equal);
     add_names(known, table->descriptor->columns);
     add_names(known, table->partition_keys);
     g_autoptr(json_t) rows = json_array();
@@ -380,7 +381,7 @@ void skep_statistics_move(SkepSession *session, const SkepTable *from, const cha
 /* The columns that are gone or retyped. */
 static SkepNames *stale_columns(const SkepTable *before, const SkepTable *after)
 {
-    g_autoptr(GHashTable) kept = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) kept = g_hash_table_new(skep_hash_text, g_str_equal);
     for (unsigned i = 0; i < after->descriptor->columns->len; i++) {
         SkepColumn *column = skep_column_at(after->descriptor->columns, i);
         g_hash_table_insert(kept, column->name, column);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/hash.h"
 #include "common/log.h"
 #include "server/access/withhold.h"
 #include "server/glue/shapes.h"
@@ -143,7 +144,8 @@ SkepGlue *skep_glue_new(SkepHttp *http, const SkepServices *services)
         .method = "POST", .path = "/", .access = SKEP_ACCESS_OWN, .handle = handle, .accepts = MEDIA_TYPE};
 
     SkepGlue *glue = g_new(SkepGlue, 1);
-    *glue = (SkepGlue){services, skep_glue_shapes_load(), g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
+    *glue =
+        (SkepGlue){services, skep_glue_shapes_load(), g_hash_table_new_full(skep_hash_text, g_str_equal, NULL, g_free)};
     for (const SkepGlueOperation *const *area = skep_glue_areas; *area; area++)
         add_operations(glue, *area);
     skep_http_add(http, &door, &route, 1, glue);

@@ -1,4 +1,5 @@
 /* A batch is one write to the catalog. What that write leaves out comes back as an error for each item. */
+#include "common/hash.h"
 #include "common/partition_name.h"
 #include "server/glue/inputs.h"
 #include "server/glue/partitions.h"
@@ -31,7 +32,7 @@ static Batch batch_start(SkepGlueCall *call, GError **error)
     return (Batch){.call = call,
                    .table = skep_table_get(call->catalog, &call->name, error),
                    .partitions = skep_partitions_new(),
-                   .names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+                   .names = g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, NULL)};
 }
 
 static SkepDescriptor *descriptor_of(Batch *batch, const json_t *storage)

@@ -1,5 +1,7 @@
 #include "server/hms/grants.h"
 
+#include "common/hash.h"
+
 static const HmsObjectType object_types[] = {
     [SKEP_GRANT_GLOBAL] = HMS_OBJECT_TYPE_GLOBAL,
     [SKEP_GRANT_DATABASE] = HMS_OBJECT_TYPE_DATABASE,
@@ -44,11 +46,11 @@ SkepGrants *skep_hms_grants_from_privileges(const HmsPrincipalPrivilegeSet *priv
 {
     SkepGrants *grants = skep_grants_new();
     for (HmsPrincipalType type = HMS_PRINCIPAL_TYPE_USER; privileges && type <= HMS_PRINCIPAL_TYPE_GROUP; type++) {
-        GHashTableIter position;
-        gpointer name;
-        GPtrArray *infos;
-        g_hash_table_iter_init(&position, privileges_of(privileges, type));
-        while (g_hash_table_iter_next(&position, &name, (gpointer *)&infos)) {
+        GHashTable *by_name = privileges_of(privileges, type);
+        g_autoptr(GList) names = skep_hash_sort_keys(g_hash_table_get_keys(by_name));
+        for (const GList *item = names; item; item = item->next) {
+            const char *name = item->data;
+            const GPtrArray *infos = g_hash_table_lookup(by_name, name);
             for (unsigned i = 0; i < infos->len; i++) {
                 SkepGrant grant = to_grant(skep_hms_principal(name, type), infos->pdata[i]);
                 if (*grant.grantee.name) /* a client that does not know its user must still get its table */

@@ -1,4 +1,5 @@
 /* Methods about partitions' names and values. */
+#include "common/hash.h"
 #include "common/partition_name.h"
 #include "hms_partition_names_types.h"
 #include "server/hms/partition_reply.h"
@@ -134,7 +135,7 @@ static bool get_partition_values(SkepHmsCall *call, HmsRpcGetPartitionValuesArgs
         .positions = g_array_new(FALSE, FALSE, sizeof(int)),
         .sort_keys = request->partitionOrder->len,
         .rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
-        .seen = request->applyDistinct ? g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) : NULL,
+        .seen = request->applyDistinct ? g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, NULL) : NULL,
     };
     if (!add_positions(&values, request->partitionOrder, error) ||
         !add_positions(&values, request->partitionKeys, error) ||

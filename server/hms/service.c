@@ -2,9 +2,13 @@
 #include "server/hms/service.h"
 
 #include "common/clock.h"
+#include "common/hash.h"
 #include "common/log.h"
 #include "server/access/withhold.h"
 #include "server/hms/exceptions.h"
+
+/* Once decoded. Such a call is served whatever others hold. */
+#define SMALL_CALL ((size_t)1 << 20)
 
 typedef struct {
     const SkepHmsMethod *method; /* NULL if refused */
@@ -19,6 +23,7 @@ struct SkepHms {
     Route unknown;
     gint64 start_time;
     int connections;
+    SkepThriftRoom room;
 };
 
 void skep_hms_count_connections(SkepHms *hms, int change)
@@ -45,9 +50,12 @@ SkepHms *skep_hms_new(SkepCatalog *catalog, SkepMetrics *metrics)
     SkepHms *hms = g_new(SkepHms, 1);
     *hms = (SkepHms){.catalog = catalog,
                      .metrics = metrics,
-                     .routes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                     .routes = g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, g_free),
                      .unknown.meter = skep_metrics_meter(metrics, "thrift", "unknown"),
-                     .start_time = skep_now()};
+                     .start_time = skep_now(),
+                     .room = {.most_each = SKEP_THRIFT_MAX_DECODED,
+                              .free_each = SMALL_CALL,
+                              .most_lent = 2 * SKEP_THRIFT_MAX_DECODED}};
     for (const SkepHmsArea *const *area = skep_hms_areas; *area; area++)
         for (const SkepHmsMethod *method = (*area)->methods; method->name; method++)
             add_route(hms, method->name, (Route){.method = method});
@@ -154,23 +162,13 @@ static bool append_rewritten(SkepSpool *reply, SkepSpool *binary, const SkepThri
     }
 }
 
-static gpointer decode_arguments(const SkepHmsMethod *method, const SkepThriftScanner *scanner, const char *message,
-                                 GError **error)
-{
-    SkepThriftCursor in =
-        skep_thrift_cursor(scanner->header.protocol, message + scanner->body, scanner->size - scanner->body);
-    if (in.protocol == SKEP_THRIFT_BINARY)
-        return skep_thrift_decode(method->args_type(), in.at, in.end - in.at, error);
-    g_autoptr(GString) binary = g_string_new(NULL);
-    if (!skep_thrift_transcode(in, &skep_thrift_binary_encoding, binary, error))
-        return NULL;
-    return skep_thrift_decode(method->args_type(), binary->str, binary->len, error);
-}
-
 static SkepSpool *run(SkepHmsCall *call, const SkepHmsMethod *method, const SkepThriftScanner *scanner,
                       const char *message, GError **error)
 {
-    g_autoptr(ThriftStruct) args = decode_arguments(method, scanner, message, error);
+    SkepThriftCursor in =
+        skep_thrift_cursor(scanner->header.protocol, message + scanner->body, scanner->size - scanner->body);
+    g_auto(SkepThriftLoan) loan = {.room = &call->hms->room};
+    g_autoptr(ThriftStruct) args = skep_thrift_decode_within(method->args_type(), in, &loan, error);
     if (!args)
         return NULL;
 

@@ -2,9 +2,11 @@
  * tests fail through the sanitizers. */
 #include <pthread.h>
 
+#include "common/hash.h"
 #include "common/model_json.h"
 #include "hms_partition_reads_types.h"
 #include "hms_partition_writes_types.h"
+#include "hms_statistics_types.h"
 #include "hms_table_writes_types.h"
 #include "tests/unit/thrift_sample.h"
 #include "tests/unit/unit.h"
@@ -166,6 +168,90 @@ static void test_elements_are_counted(void)
     assert_refused(HMS_TYPE_RPC_ADD_PARTITIONS_ARGS, message, SKEP_ERROR_LIMIT, "smaller batches");
 }
 
+/* Each element is one byte here, and a tree of empty structs once decoded. */
+static GString *empty_statistics(unsigned count)
+{
+    GString *message = g_string_new(NULL);
+    skep_thrift_field_list(message, 2, SKEP_THRIFT_STRUCT, count);
+    memset(skep_thrift_extend(message, count + 1), 0, count + 1);
+    return message;
+}
+
+static GError *decode_within(SkepThriftLoan *loan, SkepThriftProtocol protocol, const GString *message)
+{
+    GError *error = NULL;
+    SkepThriftCursor in = skep_thrift_cursor(protocol, message->str, message->len);
+    g_autoptr(ThriftStruct) object = skep_thrift_decode_within(HMS_TYPE_COLUMN_STATISTICS, in, loan, &error);
+    CU_ASSERT(!object != !error);
+    return error;
+}
+
+static void test_decoded_memory_is_bounded(void)
+{
+    SkepThriftRoom room = {.most_each = 1 << 20, .free_each = 1 << 16, .most_lent = 1 << 20};
+    g_autoptr(GString) small = empty_statistics(5);
+    g_autoptr(GString) large = empty_statistics(350);
+    g_autoptr(GString) too_large = empty_statistics(2000);
+    SkepThriftLoan first = {.room = &room};
+    SkepThriftLoan second = {.room = &room};
+
+    g_autoptr(GError) alone = decode_within(&first, SKEP_THRIFT_BINARY, too_large);
+    CU_ASSERT(skep_error_is(alone, SKEP_ERROR_LIMIT) && strstr(alone->message, "of memory"));
+    CU_ASSERT_PTR_NULL(decode_within(&second, SKEP_THRIFT_BINARY, small));
+    g_autoptr(GError) crowded = decode_within(&second, SKEP_THRIFT_BINARY, large);
+    CU_ASSERT(skep_error_is(crowded, SKEP_ERROR_UNAVAILABLE));
+    skep_thrift_loan_clear(&first);
+    skep_thrift_loan_clear(&second);
+    CU_ASSERT_EQUAL(room.lent, 0);
+    CU_ASSERT_PTR_NULL(decode_within(&second, SKEP_THRIFT_BINARY, large));
+}
+
+static void test_widening_a_compact_message_counts_as_memory(void)
+{
+    enum {
+        COUNT = 200000
+    };
+    g_autoptr(GString) message = g_string_new("\x99\xf6"); /* an unknown field, with a long list of i64 */
+    skep_thrift_put_varint(message, COUNT);
+    memset(skep_thrift_extend(message, COUNT + 1), 0, COUNT + 1);
+    SkepThriftRoom room = {.most_each = 1 << 20, .free_each = 1 << 20};
+    g_autoptr(GError) error = decode_within(&(SkepThriftLoan){.room = &room}, SKEP_THRIFT_COMPACT, message);
+    CU_ASSERT(skep_error_is(error, SKEP_ERROR_LIMIT));
+}
+
+/* "Ez" and "FY" hash alike in GLib, and so would all these keys. */
+static void test_maps_are_seeded_and_written_in_order(void)
+{
+    enum {
+        PIECES = 8
+    };
+    SKEP_THRIFT_AUTO HmsEnvironmentContext *context = g_object_new(HMS_TYPE_ENVIRONMENT_CONTEXT, NULL);
+    context->__isset_properties = TRUE;
+    g_autoptr(SkepParams) params = skep_params_new();
+    g_autoptr(GHashTable) hashes = g_hash_table_new(NULL, NULL);
+    for (unsigned number = 1 << PIECES; number-- > 0;) {
+        g_autoptr(GString) key = g_string_new(NULL);
+        for (int piece = 0; piece < PIECES; piece++)
+            g_string_prepend(key, number >> piece & 1 ? "FY" : "Ez");
+        g_hash_table_add(hashes, GUINT_TO_POINTER(skep_hash_text(key->str)));
+        skep_params_set(params, key->str, "");
+        skep_params_set(context->properties, key->str, "");
+    }
+    CU_ASSERT(g_hash_table_size(hashes) > 250);
+
+    const char *last = "";
+    SKEP_PARAMS_FOREACH (params, entry) {
+        CU_ASSERT(strcmp(last, entry.key) < 0);
+        last = entry.key;
+    }
+    g_autoptr(GString) generated = g_string_new(NULL);
+    g_autoptr(GString) by_hand = g_string_new(NULL);
+    skep_thrift_encode(generated, context);
+    skep_thrift_field_params(by_hand, 1, params);
+    skep_thrift_put_stop(by_hand);
+    CU_ASSERT(g_string_equal(generated, by_hand));
+}
+
 static void test_a_binary_field_may_come_twice(void)
 {
     g_autoptr(GString) message = g_string_new(NULL);
@@ -277,6 +363,9 @@ CU_TestInfo unit_tests[] = {
     {"truncated input ends in an error", test_truncated_input_ends_in_an_error},
     {"skipping an unknown field is bounded", test_skipping_an_unknown_field_is_bounded},
     {"elements are counted", test_elements_are_counted},
+    {"decoded memory is bounded", test_decoded_memory_is_bounded},
+    {"widening a compact message counts as memory", test_widening_a_compact_message_counts_as_memory},
+    {"maps are seeded and written in order", test_maps_are_seeded_and_written_in_order},
     {"a binary field may come twice", test_a_binary_field_may_come_twice},
     {"finalizers chain up", test_finalizers_chain_up},
     {"a large map needs no large stack", test_a_large_map_needs_no_large_stack},

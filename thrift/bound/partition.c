@@ -1,5 +1,6 @@
 /* Partition and PartitionWithoutSD, read straight into the model. The partitions of a message mostly repeat one
  * descriptor, so a descriptor is decoded only if its bytes, the location aside, have not just been seen. */
+#include "thrift/bound/skip.h"
 #include "thrift/model.h"
 
 #define REMEMBERED_DESCRIPTORS 8
@@ -110,7 +111,7 @@ static void read_descriptor(ThriftProtocol *protocol, SkepThriftType type, SkepP
             return;
 
     const guint8 *start = in->at;
-    SKEP_THRIFT_AUTO HmsStorageDescriptor *sd = g_object_new(HMS_TYPE_STORAGE_DESCRIPTOR, NULL);
+    SKEP_THRIFT_AUTO HmsStorageDescriptor *sd = skep_thrift_protocol_new_struct(protocol, HMS_TYPE_STORAGE_DESCRIPTOR);
     thrift_struct_read(&sd->parent, protocol, NULL);
     partition->descriptor = skep_thrift_take_descriptor(sd, &partition->location);
     remember(memory, partition->descriptor, start, in->at);

@@ -1,5 +1,7 @@
 #include "crawler/formats/text/line_pattern.h"
 
+#include "common/hash.h"
+
 #define MAX_REGEX_LENGTH (64 << 10)
 #define MAX_GROK_DEPTH 20
 #define MAX_GROK_REFERENCES 10000
@@ -25,7 +27,7 @@ static void open_column(Rewrite *out, char *name, SkepType *type)
 /* Each line is a name and its pattern. The first line for a name counts. */
 static GHashTable *index_custom_patterns(const char *text)
 {
-    GHashTable *patterns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    GHashTable *patterns = g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, g_free);
     g_auto(GStrv) lines = g_strsplit_set(text ? text : "", "\r\n", -1);
     for (guint i = g_strv_length(lines); i-- > 0;) {
         const char *line = g_strchug(lines[i]);

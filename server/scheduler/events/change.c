@@ -2,12 +2,13 @@
 
 #include <string.h>
 
+#include "common/hash.h"
 #include "crawler/folder.h"
 #include "crawler/formats/format.h"
 
 SkepChanges *skep_changes_new(void)
 {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, NULL);
 }
 
 void skep_changes_add(SkepChanges *changes, const char *location, SkepChangeKind kind)

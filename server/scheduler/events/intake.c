@@ -1,5 +1,6 @@
 #include "server/scheduler/events/intake.h"
 
+#include "common/hash.h"
 #include "common/log.h"
 #include "server/crawl_roots.h"
 #include "server/scheduler/events/notification.h"
@@ -49,7 +50,7 @@ SkepIntake *skep_intake_new(const SkepServices *services)
         .services = services,
         .router = skep_router_new(services),
         .stop = g_cancellable_new(),
-        .readers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_reader),
+        .readers = g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, free_reader),
         .waiting = skep_changes_new(),
     };
     return intake;

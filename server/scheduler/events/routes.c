@@ -1,5 +1,6 @@
 #include "server/scheduler/events/routes.h"
 
+#include "common/hash.h"
 #include "common/location.h"
 #include "common/log.h"
 #include "crawler/glob.h"
@@ -130,7 +131,7 @@ static GPtrArray *current_routes(SkepRouter *router, GError **error)
 
 static GHashTable *string_set_new(void)
 {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, NULL);
 }
 
 void skep_event_sources_clear(SkepEventSources *sources)

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/hash.h"
 #include "common/location.h"
 #include "common/log.h"
 #include "server/scheduler/events/watches.h"
@@ -48,7 +49,7 @@ SkepWatcher *skep_watcher_new(SkepStorage *storage, unsigned limit, GCancellable
     if (!watches)
         return NULL;
     SkepWatcher *watcher = g_new(SkepWatcher, 1);
-    *watcher = (SkepWatcher){storage, stop, watches, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+    *watcher = (SkepWatcher){storage, stop, watches, g_hash_table_new_full(skep_hash_text, g_str_equal, g_free, g_free),
                              .warned_of_limit = false};
     return watcher;
 }
