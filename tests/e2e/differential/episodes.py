@@ -141,12 +141,11 @@ class Episode:
             for method, argument in beginning:
                 side.call(method, argument)
         self.world.refresh(self.skep)
-        for _ in range(EPISODE_CALLS):
-            if not self.step(tally):
-                break
+        alike = all(self.step(tally) for _ in range(EPISODE_CALLS))
         for side in self.sides:
             side.reconnect()
-            for database in self.world.databases:
+            # After taking a change that skep refused, Hive can loop for ever over what it cannot drop.
+            for database in self.world.databases if alike or side is self.skep else []:
                 side.call("drop_database", database, False, True)
             side.remove_tree(self.world.prefix)
 

@@ -228,3 +228,9 @@ def empty_reply(d):
 def location_as_given(d):
     found = re.search(r"\.sd\.location: Hive (?:file:(?://)?)?(.*?)/?, skep file:(.*)", d.where)
     return called(d, "alter_partitions") and found and found[1] == found[2]
+
+
+@known("A partial spec with more values than keys")
+def too_many_empty_values(d):
+    partial = called(d, "get_partitions_ps", "get_partition_names_ps")
+    return partial and answered(d, None, "Meta") and "values were given" in d.skep.value and not any(d.arguments[2])
