@@ -100,7 +100,7 @@ static size_t struct_cost(GType type)
     for (unsigned i = 0; i < count; i++) {
         if (G_IS_PARAM_SPEC_OBJECT(fields[i]))
             cost += struct_cost(fields[i]->value_type);
-        else if (G_IS_PARAM_SPEC_BOXED(fields[i]))
+        else if (G_IS_PARAM_SPEC_BOXED(fields[i]) && fields[i]->value_type != G_TYPE_BYTE_ARRAY)
             cost += fields[i]->value_type == G_TYPE_HASH_TABLE ? MAP_COST : LIST_COST;
     }
     g_type_set_qdata(type, skep_struct_cost_quark(), GSIZE_TO_POINTER(cost));
