@@ -46,6 +46,8 @@ struct SkepServer {
 
     GMainLoop *loop;
     GPtrArray *sources; /* the signals and timers of `loop` */
+    GThread *refresher;
+    GAsyncQueue *refresher_stop;
 };
 
 static void release_source(gpointer source)
@@ -60,6 +62,7 @@ static SkepServer *server_new(const SkepSettings *settings)
     server->services.settings = settings;
     server->services.start_time = skep_now();
     server->services.metrics = skep_metrics_new();
+    server->refresher_stop = g_async_queue_new();
     server->loop = g_main_loop_new(NULL, false);
     server->sources = g_ptr_array_new_with_free_func(release_source);
     return server;
@@ -165,12 +168,14 @@ static gboolean on_checkup(gpointer data)
     return G_SOURCE_CONTINUE;
 }
 
-/* Calls on the Thrift port without credentials do not ask the database whether they need any, so this does. */
-static gboolean on_credentials(gpointer data)
+/* Calls on the Thrift port without credentials do not ask the database whether they need any, so this does. It has
+ * a thread, because maintenance can hold up the main loop for minutes. */
+static gpointer refresh_credentials(gpointer data)
 {
     const SkepServer *server = data;
-    skep_gate_refresh(server->services.gate, NULL);
-    return G_SOURCE_CONTINUE;
+    while (!g_async_queue_timeout_pop(server->refresher_stop, G_TIME_SPAN_SECOND))
+        skep_gate_refresh(server->services.gate, NULL);
+    return NULL;
 }
 
 /* For a second at most, so that a signal is not kept waiting. */
@@ -222,7 +227,7 @@ SkepServer *skep_server_start(const SkepSettings *settings, GError **error)
         watch(server, g_timeout_source_new_seconds(CHECKUP_SECONDS), on_checkup);
     watch(server, g_timeout_source_new(skep_settings_number(settings, "maintenance-interval")), on_maintenance);
     watch(server, g_timeout_source_new_seconds(INDEXING_SECONDS), on_indexing);
-    watch(server, g_timeout_source_new_seconds(1), on_credentials);
+    server->refresher = g_thread_new("credentials", refresh_credentials, server);
     if (!skep_scheduler_start(server->services.scheduler, error) || !open_ports(server, error))
         return NULL;
     skep_intake_start(server->intake);
@@ -277,6 +282,10 @@ static void close_ports(SkepServer *server)
 void skep_server_free(SkepServer *server)
 {
     close_ports(server);
+    g_async_queue_push(server->refresher_stop, server);
+    if (server->refresher)
+        g_thread_join(server->refresher);
+    g_async_queue_unref(server->refresher_stop);
     g_clear_pointer(&server->http, skep_http_free);
     g_clear_pointer(&server->rest, skep_rest_free);
     g_clear_pointer(&server->glue, skep_glue_free);

@@ -8,6 +8,7 @@ import socket
 import stat
 import struct
 
+import psycopg
 import pytest
 from hive_metastore import ttypes as hive
 from thrift.protocol.TCompactProtocol import TCompactProtocol
@@ -136,6 +137,19 @@ def test_the_first_token_closes_loopback_to_other_users(start_server):
 
         manage(server, "tokens", "reset")
         wait_until(lambda: is_let_in(other), "the port to open")
+
+
+@pytest.mark.usefixtures("_as_root")
+def test_maintenance_does_not_keep_loopback_open(start_server):
+    server = start_server("--maintenance-interval", "100ms")
+    with psycopg.connect(server.postgres_uri) as holder, thrift(server, link=socket_of_nobody()) as other:
+        holder.execute("LOCK skep.catalog_state IN SHARE MODE")  # which maintenance updates
+        waiting = "SELECT FROM pg_locks WHERE relation = 'skep.catalog_state'::regclass AND NOT granted"
+        wait_until(lambda: holder.execute(waiting).rowcount, "maintenance to be held up")
+        assert is_let_in(other)
+        make_token(server, "ann")
+        wait_until(lambda: not is_let_in(other), "the port to close", timeout=20)
+        assert holder.execute(waiting).rowcount
 
 
 def test_an_exposed_port_needs_credentials_or_a_choice(start_server, postgres, skep, scratch):
