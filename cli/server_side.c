@@ -22,8 +22,9 @@ static json_t *post(gpointer self, const char *path, json_t *body, GError **erro
 
 static json_t *about(const SkepShelf *shelf)
 {
-    return json_pack("{s:s, s:s*, s:s*, s:s*}", "kind", skep_kinds[shelf->kind].name, "catalog", shelf->in.catalog,
-                     "database", shelf->in.database, "table", shelf->in.table);
+    return json_pack("{s:s, s:s*, s:s*, s:s*, s:o*}", "kind", skep_kinds[shelf->kind].name, "catalog",
+                     shelf->in.catalog, "database", shelf->in.database, "table", shelf->in.table, "referring",
+                     shelf->referring ? json_true() : NULL);
 }
 
 static json_t *with_keys(json_t *body, const SkepNames *keys)

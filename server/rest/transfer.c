@@ -7,7 +7,8 @@ static bool read_shelf(const SkepRestCall *call, SkepShelf *out, GError **error)
 {
     const json_t *body = call->body;
     *out = (SkepShelf){
-        .in = {skep_json_text(body, "catalog"), skep_json_text(body, "database"), skep_json_text(body, "table")}};
+        .in = {skep_json_text(body, "catalog"), skep_json_text(body, "database"), skep_json_text(body, "table")},
+        .referring = json_is_true(json_object_get(body, "referring"))};
     while (out->kind < SKEP_KIND_GRANT && g_strcmp0(skep_kinds[out->kind].name, skep_json_text(body, "kind")) != 0)
         out->kind++;
     const SkepKindInfo *kind = &skep_kinds[out->kind];

@@ -2,8 +2,7 @@
  * any point leaves at worst an object that the next run finds in step and marks then. */
 #include "server/transfer/batch.h"
 #include "server/transfer/compare.h"
-
-#define MARKS_AT_ONCE 2000
+#include "server/transfer/marks.h"
 
 /* Takes `cause`, which is the item's unless the target is lost. */
 static bool blame(SkepItem *item, GError *cause, GError **error)
@@ -36,12 +35,8 @@ static bool add_items(const SkepBatch *batch, SkepItem **items, unsigned count, 
 /* What was marked below a database or table says nothing of the next to bear its name. */
 static bool forget_below(const SkepBatch *batch, const SkepItem *item, GError **error)
 {
-    if (batch->shelf->kind > SKEP_KIND_TABLE)
-        return true;
-    const SkepName name = skep_shelf_name(batch->shelf, item->key);
-    g_autofree char *scope = skep_transfer_scope(batch->sides, &name);
-    SkepHome *home = batch->sides->how.home;
-    return home->put_marks(home, scope, batch->shelf->kind, NULL, error);
+    return batch->shelf->kind > SKEP_KIND_TABLE ||
+           skep_marks_forget_below(batch->sides, batch->shelf, item->key, error);
 }
 
 static bool write_item(const SkepBatch *batch, SkepItem *item, GError **error)
@@ -92,7 +87,8 @@ static bool read_back(const SkepBatch *batch, GError **error)
     if (keys->len == 0)
         return true;
     SkepSide *target = batch->sides->target;
-    g_autoptr(json_t) records = target->get(target, batch->shelf, keys, error);
+    g_autoptr(json_t) records =
+        target->get(target, batch->shelf, skep_kinds[batch->shelf->kind].batch ? keys : NULL, error);
     if (!records)
         return false;
     batch->sides->how.other->reduce(batch->sides->how.other, batch->shelf->kind, records);
@@ -115,21 +111,20 @@ static bool read_back(const SkepBatch *batch, GError **error)
     return true;
 }
 
-static bool put_marks(const SkepBatch *batch, GError **error)
+/* Of the changes that take a drop and an add, as those of functions and all later kinds may. */
+static bool release_marks(const SkepBatch *batch, GError **error)
 {
-    SkepHome *home = batch->sides->how.home;
-    g_autofree char *scope = skep_transfer_scope(batch->sides, &batch->shelf->in);
-    for (void *next = json_object_iter(batch->new_marks); next;) {
-        g_autoptr(json_t) some = json_object();
-        for (; next && json_object_size(some) < MARKS_AT_ONCE; next = json_object_iter_next(batch->new_marks, next))
-            json_object_set(some, json_object_iter_key(next), json_object_iter_value(next));
-        if (!home->put_marks(home, scope, batch->shelf->kind, some, error))
-            return false;
+    g_autoptr(json_t) released = json_object();
+    for (unsigned i = 0; i < batch->items->len; i++) {
+        const SkepItem *item = skep_item_at(batch, i);
+        if (item->outcome == SKEP_OUTCOME_CHANGED && (item->recreate || batch->shelf->kind >= SKEP_KIND_FUNCTION))
+            skep_mark_release(batch->sides, batch->marks, item->key, released);
     }
-    return true;
+    return skep_marks_put(batch->sides, batch->shelf, released, error);
 }
 
 bool skep_transfer_batch_apply(SkepBatch *batch, GError **error)
 {
-    return write_items(batch, error) && read_back(batch, error) && put_marks(batch, error);
+    return release_marks(batch, error) && write_items(batch, error) && read_back(batch, error) &&
+           skep_marks_put(batch->sides, batch->shelf, batch->new_marks, error);
 }

@@ -50,6 +50,3 @@ bool skep_transfer_batch_decide(SkepBatch *batch, const SkepSides *sides, const 
 /* Carries out the items that are ADDED, CHANGED or DROPPED, reads them back, and marks what is now in step. An item
  * that cannot be written gets another outcome; the call fails only if a side is lost. */
 bool skep_transfer_batch_apply(SkepBatch *batch, GError **error);
-
-/* Under what the marks of the shelves at this name are kept. */
-char *skep_transfer_scope(const SkepSides *sides, const SkepName *name);

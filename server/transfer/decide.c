@@ -3,6 +3,7 @@
 #include "server/access/secrets.h"
 #include "server/transfer/batch.h"
 #include "server/transfer/compare.h"
+#include "server/transfer/marks.h"
 
 void skep_item_settle(SkepItem *item, SkepOutcome outcome, const char *format, ...)
 {
@@ -26,13 +27,6 @@ void skep_transfer_batch_clear(SkepBatch *batch)
     json_decref(batch->target);
     json_decref(batch->marks);
     json_decref(batch->new_marks);
-}
-
-char *skep_transfer_scope(const SkepSides *sides, const SkepName *name)
-{
-    g_autoptr(json_t) parts =
-        json_pack("[s, s?, s?, s?]", sides->how.other->identity, name->catalog, name->database, name->table);
-    return skep_json_digest(parts);
 }
 
 typedef struct {
@@ -76,13 +70,14 @@ static void settle_as_copy(SkepItem *item)
 }
 
 /* Of an item whose sides differ in content. */
-static void settle_difference(Judge *judge, SkepItem *item, const char *mark, bool forced)
+static void settle_difference(Judge *judge, SkepItem *item, SkepMark found, bool forced)
 {
+    const char *mark = found.fingerprint;
     const SkepSides *sides = judge->batch->sides;
     const char *there = sides->target->name;
     bool untouched = item->target ? json_is_true(json_object_get(item->target, SKEP_RECORD_BUILT_IN)) ||
                                         fits_mark(judge, &judge->of_target, item->target, mark)
-                                  : !mark;
+                                  : !mark || found.is_released;
     if (item->is_own)
         skep_item_settle(item, SKEP_OUTCOME_KEPT, "only %s has it", there);
     else if (untouched || forced || sides->how.overwrite)
@@ -103,7 +98,8 @@ static void decide(Judge *judge, SkepItem *item, bool forced)
 {
     const SkepBatch *batch = judge->batch;
     const SkepSides *sides = batch->sides;
-    const char *mark = skep_json_text(batch->marks, item->key);
+    const SkepMark found = skep_mark_find(sides, batch->marks, item->key);
+    const char *mark = found.fingerprint;
     if (settle_flagged(sides, item, mark))
         return;
     item->is_own = !item->source && !mark;
@@ -118,7 +114,7 @@ static void decide(Judge *judge, SkepItem *item, bool forced)
     if (alike && !item->detail) {
         g_autofree char *fingerprint =
             sides->how.mode == SKEP_TRANSFER_COPY ? skep_record_fingerprint(&judge->of_target, item->target) : NULL;
-        if (fingerprint && g_strcmp0(fingerprint, mark) != 0)
+        if (fingerprint && (found.is_released || g_strcmp0(fingerprint, mark) != 0))
             skep_json_set_text(batch->new_marks, item->key, fingerprint);
     } else if (sides->how.mode == SKEP_TRANSFER_VERIFY && on_both) {
         skep_item_settle(item, SKEP_OUTCOME_DIFFERENT, "in %s, %s", sides->target->name, item->detail);
@@ -128,7 +124,7 @@ static void decide(Judge *judge, SkepItem *item, bool forced)
     } else if (alike) {
         settle_as_copy(item);
     } else {
-        settle_difference(judge, item, mark, forced);
+        settle_difference(judge, item, found, forced);
     }
 }
 
@@ -200,14 +196,12 @@ static void make_items(SkepBatch *batch)
 
 static bool fetch_marks(SkepBatch *batch, GError **error)
 {
-    const SkepTransfer *how = &batch->sides->how;
     if (batch->items->len == 0)
         return true;
     g_autoptr(GPtrArray) keys = skep_kinds[batch->shelf->kind].batch ? g_ptr_array_new() : NULL;
     for (unsigned i = 0; keys && i < batch->items->len; i++)
         g_ptr_array_add(keys, (char *)skep_item_at(batch, i)->key);
-    g_autofree char *scope = skep_transfer_scope(batch->sides, &batch->shelf->in);
-    batch->marks = how->home->get_marks(how->home, scope, batch->shelf->kind, keys, error);
+    batch->marks = skep_marks_get(batch->sides, batch->shelf, keys, error);
 
     const char *key;
     json_t *mark;

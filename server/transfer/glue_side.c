@@ -162,10 +162,14 @@ static const struct {
     const char *operation;
     const char *list;
     void (*add)(const Reading *reading, const json_t *json);
+    const char *get; /* the operation that reads one, with the members of its input and output */
+    const char *name;
+    const char *object;
 } listings[SKEP_KIND_COUNT] = {
-    [SKEP_KIND_DATABASE] = {"GetDatabases", "DatabaseList", add_database},
-    [SKEP_KIND_TABLE] = {"GetTables", "TableList", add_table},
-    [SKEP_KIND_FUNCTION] = {"GetUserDefinedFunctions", "UserDefinedFunctions", add_function},
+    [SKEP_KIND_DATABASE] = {"GetDatabases", "DatabaseList", add_database, "GetDatabase", "Name", "Database"},
+    [SKEP_KIND_TABLE] = {"GetTables", "TableList", add_table, "GetTable", "Name", "Table"},
+    [SKEP_KIND_FUNCTION] = {"GetUserDefinedFunctions", "UserDefinedFunctions", add_function, "GetUserDefinedFunction",
+                            "FunctionName", "UserDefinedFunction"},
 };
 
 /* With `visit`, each page is visited and then forgotten. */
@@ -199,16 +203,17 @@ static bool check_call(const Reading *reading, const Call *call)
     return !call->error;
 }
 
-/* Databases or tables. */
+/* Databases, tables or functions. */
 static bool read_named(const Reading *reading, const SkepNames *keys, GError **error)
 {
     const SkepKind kind = reading->shelf->kind;
-    const char *member = kind == SKEP_KIND_TABLE ? "Table" : "Database";
+    const char *member = listings[kind].object;
     g_autoptr(Calls) calls = calls_new();
     for (unsigned i = 0; i < keys->len; i++)
-        calls_add(calls, kind == SKEP_KIND_TABLE ? "GetTable" : "GetDatabase",
-                  json_pack("{s:s*, s:s}", "DatabaseName", reading->shelf->in.database, "Name", keys->pdata[i]),
-                  keys->pdata[i]);
+        calls_add(
+            calls, listings[kind].get,
+            json_pack("{s:s*, s:s}", "DatabaseName", reading->shelf->in.database, listings[kind].name, keys->pdata[i]),
+            keys->pdata[i]);
     if (!make_calls(reading->glue, calls, error))
         return false;
     for (unsigned i = 0; i < calls->len; i++) {
@@ -297,10 +302,9 @@ static bool read_statistics(const Reading *reading, const SkepNames *keys, GErro
 static json_t *get(SkepSide *self, const SkepShelf *shelf, const SkepNames *keys, GError **error)
 {
     static bool (*const readers[SKEP_KIND_COUNT])(const Reading *, const SkepNames *, GError **) = {
-        [SKEP_KIND_DATABASE] = read_named,
-        [SKEP_KIND_TABLE] = read_named,
-        [SKEP_KIND_PARTITION] = read_partitions,
-        [SKEP_KIND_STATISTICS] = read_statistics,
+        [SKEP_KIND_DATABASE] = read_named,       [SKEP_KIND_TABLE] = read_named,
+        [SKEP_KIND_PARTITION] = read_partitions, [SKEP_KIND_STATISTICS] = read_statistics,
+        [SKEP_KIND_FUNCTION] = read_named,
     };
     g_autoptr(json_t) records = json_object();
     const Reading reading = {(Glue *)self, shelf, records};

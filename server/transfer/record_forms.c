@@ -1,6 +1,7 @@
 /* Each kind's record, from the model and back. */
 #include "common/model_json.h"
 #include "common/partition_name.h"
+#include "server/transfer/compare.h"
 #include "server/transfer/records.h"
 
 static void set_integer(json_t *object, const char *member, gint64 value)
@@ -276,6 +277,16 @@ void skep_records_add_constraint(json_t *records, SkepKind kind, const SkepConst
     add_row(records, name, position, row);
 }
 
+void skep_records_add_referrer(json_t *records, const SkepName *table)
+{
+    json_t *record = json_object();
+    set_name(record, "catalog", table->catalog);
+    set_name(record, "database", table->database);
+    set_name(record, "table", table->table);
+    g_autofree char *key = skep_json_digest(record);
+    add(records, key, record);
+}
+
 SkepConstraints *skep_record_constraint(const SkepShelf *shelf, const char *key, const json_t *record)
 {
     SkepConstraints *constraints = skep_constraints_new();
@@ -377,6 +388,14 @@ json_t *skep_records_add_grant(json_t *records, const SkepGrant *grant)
     g_string_append_printf(key, " for %s %s", or_empty(grant->grantee.type), or_empty(grant->grantee.name));
     g_autofree char *grantor = g_strjoin(" ", or_empty(grant->grantor.type), grant->grantor.name, NULL);
     return add_row(records, key->str, grantor, row);
+}
+
+char *skep_grant_key_object(const char *key)
+{
+    const char *end = strstr(key, " for ");
+    const char *on = end ? g_strstr_len(key, end - key, " on ") : NULL;
+    const char *start = on ? on + strlen(" on ") : NULL;
+    return start ? g_strndup(start, end - start) : NULL;
 }
 
 static SkepGrantLevel level_of(const SkepGrantObject *object)

@@ -40,6 +40,7 @@ typedef struct {
     SkepKind kind;
     SkepName in;
     const SkepTable *table; /* the definition, on a shelf below a table */
+    bool referring;         /* of foreign keys: in their place, the names of the tables that have one to this table */
 } SkepShelf;
 
 /* The name of a catalog, database, table or function on this shelf. */
@@ -73,9 +74,13 @@ void skep_records_add_partitions(json_t *records, const SkepTable *table, const 
 void skep_records_add_statistics(json_t *records, const SkepStatistics *statistics);
 void skep_records_add_function(json_t *records, const SkepFunction *function);
 void skep_records_add_constraint(json_t *records, SkepKind kind, const SkepConstraintColumn *column); /* if of `kind` */
+void skep_records_add_referrer(json_t *records, const SkepName *table);
 void skep_records_add_role(json_t *records, const SkepRole *role);
 void skep_records_add_membership(json_t *records, const SkepMembership *membership);
 json_t *skep_records_add_grant(json_t *records, const SkepGrant *grant);
+
+/* The `catalog.database.table.column` in the key of a grant, as far as it has those; NULL for a global one. */
+char *skep_grant_key_object(const char *key);
 
 /* To the model. They are lenient, and leave it to the metastore to refuse what makes no sense. The last four borrow
  * from their arguments. */

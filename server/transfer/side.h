@@ -13,12 +13,14 @@ typedef bool (*SkepRecordsFunc)(json_t *records, gpointer data, GError **error);
 
 struct SkepSide {
     const char *name;     /* for people */
-    const char *identity; /* differs between two metastores, even at one address */
-    unsigned kinds;       /* the SKEP_KIND_BIT of each that it holds */
-    bool may_mask;        /* it is another skep, which hides secrets from callers who may only read */
+    const char *identity; /* differs between two metastores, even at one address; NULL if unknown */
+    const char *why_unknown;
+    unsigned kinds; /* the SKEP_KIND_BIT of each that it holds */
+    bool may_mask;  /* it is another skep, which hides secrets from callers who may only read */
 
-    /* Of a kind that comes in batches, those of `keys` that exist; of any other, the whole shelf. A side whose list of
-     * databases may leave some out asks for `keys` by name instead, if it is given any. */
+    /* Of a kind that comes in batches, those of `keys` that exist; of any other, the whole shelf. The side that is not
+     * skep may leave catalogs, databases, functions and roles out of its lists, so it asks for any `keys` of those by
+     * name instead. What a side lists but does not return is flagged as unreadable, here and in `each`. */
     json_t *(*get)(SkepSide *self, const SkepShelf *shelf, const SkepNames *keys, GError **error);
 
     /* All tables or partitions, a batch at a time and in any order. False if the visit ended early. */

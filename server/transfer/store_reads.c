@@ -103,8 +103,16 @@ static void collect_constraint(const SkepConstraintColumn *column, gpointer data
     skep_records_add_constraint(reading->records, reading->shelf->kind, column);
 }
 
+static void collect_referrer(const SkepConstraintColumn *column, gpointer records)
+{
+    skep_records_add_referrer(records, &column->table);
+}
+
 static bool read_constraints(Reading *reading, GError **error)
 {
+    if (reading->shelf->referring)
+        return skep_constraints_each(reading->catalog, NULL, &reading->shelf->in, collect_referrer, reading->records,
+                                     error);
     return skep_constraints_each(reading->catalog, &reading->shelf->in, NULL, collect_constraint, reading, error);
 }
 

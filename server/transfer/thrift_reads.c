@@ -14,7 +14,6 @@ typedef struct {
     SkepThriftSide *side;
     const SkepShelf *shelf;
     json_t *records;
-    const SkepNames *keys; /* may be NULL */
 } Reading;
 
 /* Reads the objects with these names. */
@@ -82,15 +81,12 @@ static bool read_or_isolate(const Reading *reading, ReadFunc read, char *const *
            read_or_isolate(reading, read, names + count / 2, count - count / 2, error);
 }
 
-/* Takes `listed`, which is NULL after a failure. */
-static bool read_singly(const Reading *reading, ReadFunc read, SkepNames *listed, GError **error)
+/* For a call that asks for one object: whether it failed only because there is none. Takes `cause`. */
+static bool is_absent(GError *cause, GError **error)
 {
-    g_autoptr(SkepNames) names = listed;
-    for (unsigned i = 0; names && i < names->len; i++) {
-        if (!read_or_isolate(reading, read, (char *const *)names->pdata + i, 1, error))
-            return false;
-    }
-    return names != NULL;
+    bool absent = skep_error_is(cause, SKEP_ERROR_NOT_FOUND);
+    g_propagate_error(absent ? NULL : error, cause);
+    return absent;
 }
 
 static bool read_catalog(const Reading *reading, char *const *names, G_GNUC_UNUSED unsigned count, GError **error)
@@ -98,34 +94,31 @@ static bool read_catalog(const Reading *reading, char *const *names, G_GNUC_UNUS
     GString *out = skep_thrift_side_begin_request(reading->side, "get_catalog");
     skep_thrift_field_string(out, 1, names[0]);
     skep_thrift_put_stop(out);
-    SKEP_THRIFT_AUTO HmsRpcGetCatalogResult *result = call(reading, HMS_TYPE_RPC_GET_CATALOG_RESULT, error);
+    GError *cause = NULL;
+    SKEP_THRIFT_AUTO HmsRpcGetCatalogResult *result = call(reading, HMS_TYPE_RPC_GET_CATALOG_RESULT, &cause);
     if (!result)
-        return false;
+        return is_absent(cause, error);
     const SkepCatalogEntry entry = skep_hms_catalog_read(result->success->catalog);
     skep_records_add_catalog(reading->records, &entry);
     return true;
 }
 
-static bool read_catalogs(const Reading *reading, GError **error)
+static SkepNames *list_catalogs(const Reading *reading, GError **error)
 {
     if (!reading->side->has_catalogs)
-        return true;
+        return skep_names_new();
     begin(reading, "get_catalogs");
     SKEP_THRIFT_AUTO HmsRpcGetCatalogsResult *result = call(reading, HMS_TYPE_RPC_GET_CATALOGS_RESULT, error);
-    return result && read_singly(reading, read_catalog, g_ptr_array_ref(result->success->names), error);
+    return result ? g_ptr_array_ref(result->success->names) : NULL;
 }
 
 static bool read_database(const Reading *reading, char *const *names, G_GNUC_UNUSED unsigned count, GError **error)
 {
     field_database(begin(reading, "get_database"), reading, names[0]);
-    g_autoptr(GError) cause = NULL;
+    GError *cause = NULL;
     SKEP_THRIFT_AUTO HmsRpcGetDatabaseResult *result = call(reading, HMS_TYPE_RPC_GET_DATABASE_RESULT, &cause);
-    if (skep_error_is(cause, SKEP_ERROR_NOT_FOUND))
-        return true;
-    if (!result) {
-        g_propagate_error(error, g_steal_pointer(&cause));
-        return false;
-    }
+    if (!result)
+        return is_absent(cause, error);
     g_autoptr(SkepDatabase) database = skep_thrift_take_database(result->success);
     json_t *record = skep_records_add_database(reading->records, database);
     if (result->success->type == HMS_DATABASE_TYPE_REMOTE)
@@ -133,12 +126,17 @@ static bool read_database(const Reading *reading, char *const *names, G_GNUC_UNU
     return true;
 }
 
-static bool read_databases(const Reading *reading, GError **error)
+static SkepNames *list_databases(const Reading *reading, GError **error)
 {
-    if (reading->keys)
-        return read_singly(reading, read_database, g_ptr_array_ref((SkepNames *)reading->keys), error);
     field_database(begin(reading, "get_databases"), reading, "*");
-    return read_singly(reading, read_database, call_for_names(reading, error), error);
+    return call_for_names(reading, error);
+}
+
+/* Hive has no way to page through names. The limit is left to its default, which is none. */
+static SkepNames *list_tables_or_partitions(const Reading *reading, GError **error)
+{
+    begin_on_shelf(reading, reading->shelf->kind == SKEP_KIND_TABLE ? "get_all_tables" : "get_partition_names");
+    return call_for_names(reading, error);
 }
 
 static bool read_tables(const Reading *reading, char *const *names, unsigned count, GError **error)
@@ -246,14 +244,15 @@ static bool read_function(const Reading *reading, char *const *names, G_GNUC_UNU
     if (!reading->side->has_catalogs && !g_str_equal(lower, names[0]))
         return find_among_all_functions(reading, names[0], error);
     skep_thrift_field_string(begin_on_shelf(reading, "get_function"), 2, names[0]);
-    SKEP_THRIFT_AUTO HmsRpcGetFunctionResult *result = call(reading, HMS_TYPE_RPC_GET_FUNCTION_RESULT, error);
-    return result && add_function(reading, result->success, error);
+    GError *cause = NULL;
+    SKEP_THRIFT_AUTO HmsRpcGetFunctionResult *result = call(reading, HMS_TYPE_RPC_GET_FUNCTION_RESULT, &cause);
+    return result ? add_function(reading, result->success, error) : is_absent(cause, error);
 }
 
-static bool read_functions(const Reading *reading, GError **error)
+static SkepNames *list_functions(const Reading *reading, GError **error)
 {
     skep_thrift_field_string(begin_on_shelf(reading, "get_functions"), 2, "*");
-    return read_singly(reading, read_function, call_for_names(reading, error), error);
+    return call_for_names(reading, error);
 }
 
 /* Each result type has its own C type, but all hold their list alike. */
@@ -265,25 +264,58 @@ static const GPtrArray *constraint_structs(gpointer result)
     return G_STRUCT_MEMBER(GPtrArray *, response, offsetof(HmsAddPrimaryKeyRequest, columns));
 }
 
+static bool call_for_constraints(const Reading *reading, SkepConstraintKind kind, GError **error)
+{
+    g_autoptr(ThriftStruct) result = call(reading, skep_thrift_constraint_kinds[kind].result_type(), error);
+    if (!result)
+        return false;
+    g_autoptr(SkepConstraints) constraints = skep_constraints_new();
+    skep_hms_constraints_read(constraints, kind, constraint_structs(result), reading->shelf->in.catalog);
+    for (unsigned i = 0; i < constraints->columns->len; i++) {
+        const SkepConstraintColumn *column = &g_array_index(constraints->columns, SkepConstraintColumn, i);
+        if (reading->shelf->referring)
+            skep_records_add_referrer(reading->records, &column->table);
+        else
+            skep_records_add_constraint(reading->records, reading->shelf->kind, column);
+    }
+    return true;
+}
+
 static bool read_constraints_of(const Reading *reading, SkepConstraintKind kind, GError **error)
 {
     const char *method = skep_thrift_constraint_kinds[kind].get;
     skep_thrift_put_stop(kind == SKEP_CONSTRAINT_PRIMARY_KEY   ? begin_request(reading, method, 3, 1, 2)
                          : kind == SKEP_CONSTRAINT_FOREIGN_KEY ? begin_request(reading, method, 5, 3, 4)
                                                                : begin_request(reading, method, 1, 2, 3));
-    g_autoptr(ThriftStruct) result = call(reading, skep_thrift_constraint_kinds[kind].result_type(), error);
-    if (!result)
-        return false;
-    g_autoptr(SkepConstraints) constraints = skep_constraints_new();
-    skep_hms_constraints_read(constraints, kind, constraint_structs(result), NULL);
-    for (unsigned i = 0; i < constraints->columns->len; i++)
-        skep_records_add_constraint(reading->records, reading->shelf->kind,
-                                    &g_array_index(constraints->columns, SkepConstraintColumn, i));
-    return true;
+    return call_for_constraints(reading, kind, error);
+}
+
+/* Those in `database`, or with NULL in any. */
+static bool read_referrers_in(const Reading *reading, const char *database, GError **error)
+{
+    GString *out = begin_request(reading, skep_thrift_constraint_kinds[SKEP_CONSTRAINT_FOREIGN_KEY].get, 5, 1, 2);
+    skep_thrift_field_string(out, 3, database);
+    skep_thrift_put_stop(out);
+    return call_for_constraints(reading, SKEP_CONSTRAINT_FOREIGN_KEY, error);
+}
+
+/* Hive 2 fails unless it is told in which database to look. */
+static bool read_referrers(const Reading *reading, GError **error)
+{
+    if (reading->side->has_catalogs)
+        return read_referrers_in(reading, NULL, error);
+    g_autoptr(SkepNames) databases = list_databases(reading, error);
+    for (unsigned i = 0; databases && i < databases->len; i++) {
+        if (!read_referrers_in(reading, databases->pdata[i], error))
+            return false;
+    }
+    return databases != NULL;
 }
 
 static bool read_constraints(const Reading *reading, GError **error)
 {
+    if (reading->shelf->referring)
+        return read_referrers(reading, error);
     for (SkepConstraintKind kind = 0; kind <= SKEP_CONSTRAINT_CHECK; kind++) {
         bool is_wanted = (kind == SKEP_CONSTRAINT_FOREIGN_KEY) == (reading->shelf->kind == SKEP_KIND_FOREIGN_KEY);
         bool exists = reading->side->has_catalogs || !skep_thrift_constraint_kinds[kind].needs_catalogs;
@@ -308,7 +340,8 @@ static bool describe_role(const Reading *reading, const HmsRolePrincipalGrant *m
     return result != NULL;
 }
 
-static bool read_role(const Reading *reading, const char *name, GError **error)
+/* Hive shows no members for a role that it lacks, so one without any is known only from the list. */
+static bool read_role(const Reading *reading, const char *name, bool is_listed, GError **error)
 {
     GString *out = skep_thrift_side_begin_request(reading->side, "get_principals_in_role");
     skep_thrift_field_string(out, 1, name);
@@ -319,7 +352,8 @@ static bool read_role(const Reading *reading, const char *name, GError **error)
         return false;
     const GPtrArray *members = result->success->principalGrants;
     if (reading->shelf->kind == SKEP_KIND_ROLE) {
-        skep_records_add_role(reading->records, &(SkepRole){.name = name});
+        if (is_listed || members->len)
+            skep_records_add_role(reading->records, &(SkepRole){.name = name});
         return members->len == 0 || describe_role(reading, members->pdata[0], error);
     }
     for (unsigned i = 0; i < members->len; i++) {
@@ -340,10 +374,16 @@ static bool read_roles(const Reading *reading, GError **error)
     begin(reading, "get_role_names");
     g_autoptr(SkepNames) names = call_for_names(reading, error);
     for (unsigned i = 0; names && i < names->len; i++) {
-        if (!read_role(reading, names->pdata[i], error))
+        if (!read_role(reading, names->pdata[i], true, error))
             return false;
     }
     return names != NULL;
+}
+
+static bool read_named_role(const Reading *reading, char *const *names, G_GNUC_UNUSED unsigned count, GError **error)
+{
+    GError *cause = NULL;
+    return read_role(reading, names[0], false, &cause) || is_absent(cause, error);
 }
 
 /* A stand-in, so that the grants on one table's partitions are named once. */
@@ -373,57 +413,55 @@ static bool read_grants(const Reading *reading, GError **error)
     return result != NULL;
 }
 
+/* A kind is read by a list of names and then `some` of those at a time, or else by `all`. */
 static const struct {
+    SkepNames *(*list)(const Reading *reading, GError **error);
     ReadFunc some;
     bool (*all)(const Reading *reading, GError **error);
 } readers[SKEP_KIND_COUNT] = {
-    [SKEP_KIND_CATALOG].all = read_catalogs,
-    [SKEP_KIND_DATABASE].all = read_databases,
-    [SKEP_KIND_TABLE].some = read_tables,
-    [SKEP_KIND_PARTITION].some = read_partitions,
+    [SKEP_KIND_CATALOG] = {list_catalogs, read_catalog},
+    [SKEP_KIND_DATABASE] = {list_databases, read_database},
+    [SKEP_KIND_TABLE] = {list_tables_or_partitions, read_tables},
+    [SKEP_KIND_PARTITION] = {list_tables_or_partitions, read_partitions},
     [SKEP_KIND_STATISTICS].some = read_statistics,
-    [SKEP_KIND_FUNCTION].all = read_functions,
+    [SKEP_KIND_FUNCTION] = {list_functions, read_function},
     [SKEP_KIND_CONSTRAINT].all = read_constraints,
     [SKEP_KIND_FOREIGN_KEY].all = read_constraints,
-    [SKEP_KIND_ROLE].all = read_roles,
+    [SKEP_KIND_ROLE] = {.some = read_named_role, .all = read_roles},
     [SKEP_KIND_MEMBERSHIP].all = read_roles,
     [SKEP_KIND_GRANT].all = read_grants,
 };
 
-json_t *skep_thrift_side_get(SkepSide *self, const SkepShelf *shelf, const SkepNames *keys, GError **error)
+SkepNames *skep_thrift_side_list(SkepSide *self, const SkepShelf *shelf, GError **error)
+{
+    return readers[shelf->kind].list(&(Reading){(SkepThriftSide *)self, shelf, NULL}, error);
+}
+
+static json_t *read_named(SkepSide *self, const SkepShelf *shelf, const SkepNames *names, GError **error)
 {
     g_autoptr(json_t) records = json_object();
-    const Reading reading = {(SkepThriftSide *)self, shelf, records, keys};
-    bool read = readers[shelf->kind].all ? readers[shelf->kind].all(&reading, error)
-                                         : read_or_isolate(&reading, readers[shelf->kind].some,
-                                                           (char *const *)keys->pdata, keys->len, error);
-    return read ? g_steal_pointer(&records) : NULL;
-}
-
-/* Hive has no way to page through names. The limit is left to its default, which is none. */
-static SkepNames *list_names(SkepSide *self, const SkepShelf *shelf, GError **error)
-{
-    const Reading reading = {(SkepThriftSide *)self, shelf, NULL, NULL};
-    begin_on_shelf(&reading, shelf->kind == SKEP_KIND_TABLE ? "get_all_tables" : "get_partition_names");
-    return call_for_names(&reading, error);
-}
-
-bool skep_thrift_side_each(SkepSide *self, const SkepShelf *shelf, SkepRecordsFunc visit, gpointer data, GError **error)
-{
-    g_autoptr(SkepNames) names = list_names(self, shelf, error);
-    const unsigned batch = skep_kinds[shelf->kind].batch;
-    for (unsigned first = 0; names && first < names->len; first += batch) {
-        const SkepNames some = {names->pdata + first, MIN(batch, names->len - first)};
-        g_autoptr(json_t) records = skep_thrift_side_get(self, shelf, &some, error);
-        if (!records || !visit(records, data, error))
-            return false;
+    const Reading reading = {(SkepThriftSide *)self, shelf, records};
+    const unsigned step = skep_kinds[shelf->kind].batch ? names->len : 1;
+    for (unsigned first = 0; first < names->len; first += step) {
+        if (!read_or_isolate(&reading, readers[shelf->kind].some, (char *const *)names->pdata + first, step, error))
+            return NULL;
     }
-    return names != NULL;
+    return g_steal_pointer(&records);
 }
 
-bool skep_thrift_side_count(SkepSide *self, const SkepShelf *shelf, gint64 *out_count, GError **error)
+static bool gather(json_t *records, gpointer all, G_GNUC_UNUSED GError **error)
 {
-    g_autoptr(SkepNames) names = list_names(self, shelf, error);
-    *out_count = names ? names->len : 0;
-    return names != NULL;
+    json_object_update(all, records);
+    return true;
+}
+
+json_t *skep_thrift_side_get(SkepSide *self, const SkepShelf *shelf, const SkepNames *keys, GError **error)
+{
+    if (keys && readers[shelf->kind].some)
+        return read_named(self, shelf, keys, error);
+    g_autoptr(json_t) records = json_object();
+    bool read = readers[shelf->kind].all
+                    ? readers[shelf->kind].all(&(Reading){(SkepThriftSide *)self, shelf, records}, error)
+                    : skep_thrift_side_each(self, shelf, gather, records, error);
+    return read ? g_steal_pointer(&records) : NULL;
 }

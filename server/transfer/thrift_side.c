@@ -160,7 +160,7 @@ static void adapt(G_GNUC_UNUSED SkepSide *self, SkepKind kind, const char *key, 
 }
 
 /* Hive 2 has no id of its own, but notes when it first started, as the time of the admin role's grant. */
-static gint64 time_of_first_start(SkepThriftSide *side)
+static char *identify(SkepThriftSide *side, GError **error)
 {
     GString *out = skep_thrift_side_begin(side, "list_privileges");
     skep_thrift_field_string(out, 1, SKEP_ADMIN_ROLE);
@@ -169,11 +169,15 @@ static gint64 time_of_first_start(SkepThriftSide *side)
     skep_thrift_field_i32(out, 1, HMS_OBJECT_TYPE_GLOBAL);
     skep_thrift_put_stop(out);
     SKEP_THRIFT_AUTO HmsRpcListPrivilegesResult *result =
-        skep_thrift_side_call(side, HMS_TYPE_RPC_LIST_PRIVILEGES_RESULT, NULL);
+        skep_thrift_side_call(side, HMS_TYPE_RPC_LIST_PRIVILEGES_RESULT, error);
+    if (!result)
+        return NULL;
+    if (result->success->len == 0)
+        return skep_fail_null(error, SKEP_ERROR_NOT_FOUND, "list_privileges shows no grant of the role admin");
     gint64 first = G_MAXINT32;
-    for (unsigned i = 0; result && i < result->success->len; i++)
+    for (unsigned i = 0; i < result->success->len; i++)
         first = MIN(first, ((HmsHiveObjectPrivilege *)result->success->pdata[i])->grantInfo->createTime);
-    return first;
+    return g_strdup_printf("%s %" G_GINT64_FORMAT, side->uri, first);
 }
 
 static void side_free(SkepSide *self)
@@ -182,6 +186,7 @@ static void side_free(SkepSide *self)
     skep_metastore_free(side->metastore);
     g_free(side->uri);
     g_free(side->identity);
+    g_clear_error(&side->why_unknown);
     g_free(side);
 }
 
@@ -210,7 +215,8 @@ SkepSide *skep_thrift_side_open(SkepMetastore *metastore, const char *uri, GErro
         return NULL;
     }
     g_clear_error(&cause);
-    side->identity = g_strdup_printf("%s %" G_GINT64_FORMAT, uri, time_of_first_start(side));
+    side->identity = identify(side, &side->why_unknown);
+    self->why_unknown = side->why_unknown ? side->why_unknown->message : NULL;
     self->may_mask = skep_thrift_metastore_is_skep(metastore);
     self->name = side->uri;
     self->identity = side->identity;

@@ -15,6 +15,7 @@ typedef struct {
     SkepThriftChannel *channel;
     char *uri;
     char *identity;
+    GError *why_unknown;
     bool has_catalogs;
 } SkepThriftSide;
 
@@ -43,3 +44,6 @@ bool skep_thrift_side_count(SkepSide *self, const SkepShelf *shelf, gint64 *out_
 bool skep_thrift_side_add(SkepSide *self, const SkepShelf *shelf, json_t *records, GError **error);
 bool skep_thrift_side_change(SkepSide *self, const SkepShelf *shelf, const char *key, json_t *record,
                              const json_t *stored, GError **error);
+
+/* The names of the catalogs, databases, tables, partitions or functions on a shelf. */
+SkepNames *skep_thrift_side_list(SkepSide *self, const SkepShelf *shelf, GError **error);

@@ -121,8 +121,8 @@ static bool write_statistics(const Write *write, GError **error)
 static bool change_statistics(const Write *write, GError **error)
 {
     const SkepName *in = &write->shelf->in;
-    const SkepShelf shelf = *write->key ? (SkepShelf){SKEP_KIND_PARTITION, *in, write->shelf->table}
-                                        : (SkepShelf){SKEP_KIND_TABLE, {in->catalog, in->database, NULL}, NULL};
+    const SkepShelf shelf = *write->key ? (SkepShelf){SKEP_KIND_PARTITION, *in, .table = write->shelf->table}
+                                        : (SkepShelf){SKEP_KIND_TABLE, .in = {in->catalog, in->database, NULL}};
     const char *key = *write->key ? write->key : in->table;
     const SkepNames keys = {(gpointer[]){(char *)key}, 1};
     SkepSide *side = &write->side->side;

@@ -11,7 +11,7 @@ static SkepVisit below(const SkepVisit *above, SkepKind kind, const SkepItem *it
 {
     bool is_dry = above->walk->sides.how.mode == SKEP_TRANSFER_DRY_RUN;
     return (SkepVisit){.walk = above->walk,
-                       .shelf = {kind, skep_shelf_name(&above->shelf, item->key), table},
+                       .shelf = {kind, skep_shelf_name(&above->shelf, item->key), .table = table},
                        .source_lacks = !item->source,
                        .target_lacks = is_dry && (!item->target || item->recreate)};
 }
@@ -307,8 +307,15 @@ static bool visit_batch(SkepVisit *visit, json_t *source, json_t *target, GError
     return enter(visit, &batch, error);
 }
 
-static bool visit_source_batch(json_t *source, gpointer visit, GError **error)
+static bool visit_source_batch(json_t *source, gpointer data, GError **error)
 {
+    SkepVisit *visit = data;
+    const char *key;
+    json_t *record;
+    json_object_foreach (source, key, record) {
+        if (json_object_get(record, SKEP_RECORD_UNREADABLE))
+            json_object_set_new(visit->unreadable, key, json_true());
+    }
     g_autoptr(SkepNames) keys = skep_records_keys(source);
     g_autoptr(json_t) target = fetch(visit, false, keys, error);
     return target && visit_batch(visit, source, target, error);
@@ -324,7 +331,8 @@ static bool visit_target_batch(json_t *target, gpointer data, GError **error)
         return false;
     for (unsigned i = 0; i < keys->len; i++) {
         const json_t *record = json_object_get(source, keys->pdata[i]);
-        if (record && !json_object_get(record, SKEP_RECORD_UNREADABLE)) {
+        if (json_object_get(visit->unreadable, keys->pdata[i]) ||
+            (record && !json_object_get(record, SKEP_RECORD_UNREADABLE))) {
             json_object_del(source, keys->pdata[i]);
             json_object_del(target, keys->pdata[i]);
         }
@@ -346,10 +354,16 @@ bool skep_walk_shelf(SkepVisit visit, GError **error)
     if (!skep_kinds[shelf->kind].batch)
         return visit_keys(&visit, NULL, error);
 
+    g_autoptr(json_t) unreadable = json_object();
+    visit.unreadable = unreadable;
     GError *cause = NULL;
     if ((visit.target_lacks || target->count(target, shelf, &visit.surplus, &cause)) &&
-        (visit.source_lacks || source->each(source, shelf, visit_source_batch, &visit, &cause)) && visit.surplus > 0)
-        target->each(target, shelf, visit_target_batch, &visit, &cause);
+        (visit.source_lacks || source->each(source, shelf, visit_source_batch, &visit, &cause)) && visit.surplus > 0 &&
+        target->each(target, shelf, visit_target_batch, &visit, &cause) && !visit.source_lacks)
+        skep_fail(&cause, SKEP_ERROR_IO,
+                  "the source does not list %" G_GINT64_FORMAT
+                  " of them, or a side changed meanwhile; those were not compared",
+                  visit.surplus);
     return survive(&visit, cause, error);
 }
 
@@ -362,7 +376,7 @@ static bool visit_foreign_keys(SkepWalk *walk, const char *catalog, json_t *data
         json_t *known;
         json_object_foreach (tables, table, known) {
             const SkepVisit visit = {walk,
-                                     {SKEP_KIND_FOREIGN_KEY, {catalog, database, table}, NULL},
+                                     {SKEP_KIND_FOREIGN_KEY, .in = {catalog, database, table}},
                                      .target_lacks = walk->sides.how.mode == SKEP_TRANSFER_DRY_RUN &&
                                                      json_is_true(json_object_get(known, "is_new"))};
             if (!skep_walk_shelf(visit, error))
@@ -391,19 +405,40 @@ static bool visit_all(SkepWalk *walk, GError **error)
     return true;
 }
 
+/* Marks that two metastores might share would let one drop the objects of the other. */
+static bool check_identity(const SkepWalk *walk, GError **error)
+{
+    const SkepSide *other = walk->sides.how.other;
+    if (other->identity)
+        return true;
+    if (is_carried(walk, SKEP_KIND_GRANT))
+        return skep_fail(
+            error, SKEP_ERROR_DENIED,
+            "cannot tell which metastore %s is: %s; --without grants copies with no memory of earlier runs",
+            other->name, other->why_unknown);
+    g_autofree char *text = g_strconcat(
+        "nothing is remembered or dropped, as the metastore is not told from others: ", other->why_unknown, NULL);
+    skep_transfer_report_find(walk->report, "note", &(SkepShelf){.kind = SKEP_KIND_CATALOG}, SKEP_DEFAULT_CATALOG,
+                              text);
+    return true;
+}
+
 bool skep_transfer_run(const SkepTransfer *transfer, SkepTransferReport *report, GError **error)
 {
     skep_transfer_report_init(report);
     g_autoptr(SkepRewrites) reversed = skep_rewrites_reversed(transfer->rewrites);
     g_autoptr(json_t) reached = json_object();
+    g_autoptr(json_t) unlisted_roles = json_object();
     SkepSide *home = &transfer->home->side;
     SkepWalk walk = {
         .sides = {*transfer, transfer->outward ? home : transfer->other, transfer->outward ? transfer->other : home,
                   reversed},
         .report = report,
         .reached = reached,
+        .unlisted_roles = unlisted_roles,
     };
-    bool finished = visit_all(&walk, error);
+    bool finished = check_identity(&walk, error) && visit_all(&walk, error);
+    json_decref(walk.grant_marks);
     g_free(walk.warehouse);
     return finished;
 }

@@ -6,8 +6,10 @@
 typedef struct {
     SkepSides sides;
     SkepTransferReport *report;
-    json_t *reached; /* the databases and tables that were walked into, as {catalog: {database: {table: ...}}} */
-    char *warehouse; /* where the source's database `default` lies */
+    json_t *reached;        /* the databases and tables that were walked into, as {catalog: {database: {table: ...}}} */
+    json_t *unlisted_roles; /* a set of those that the source still has */
+    json_t *grant_marks;    /* released, by each object that they are on or within; NULL until a drop needs them */
+    char *warehouse;        /* where the source's database `default` lies */
     const char *database_location;
     unsigned findings[SKEP_OUTCOME_COUNT]; /* among the partitions and statistics of the table at hand */
 } SkepWalk;
@@ -19,7 +21,8 @@ typedef struct {
     bool source_lacks;
     bool target_lacks;
     const json_t *forced;
-    gint64 surplus; /* how many of the target's objects the source has not yet been seen to have */
+    json_t *unreadable; /* a set of the keys that the source lists but cannot show */
+    gint64 surplus;     /* how many of the target's objects the source has not yet been seen to have */
 } SkepVisit;
 
 bool skep_walk_shelf(SkepVisit visit, GError **error);

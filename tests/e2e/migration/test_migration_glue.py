@@ -161,7 +161,7 @@ def test_what_glue_hides_or_refuses_is_not_dropped(glue, server, home, ours, db_
         move_in()
 
         answers["GetPartitions"] = 200, {"Partitions": []}
-        assert "dropped" not in move_in().outcomes()
+        assert "does not list 3" in move_in(status=1).findings["failed", "partitions", f"{db_name}.full"]
         answers["GetTables"] = 200, {"TableList": []}
         answers["GetTable"] = 400, {"__type": "AccessDeniedException", "message": "Lake Formation says no"}
         assert "says no" in move_in(status=1).findings["failed", "table", f"{db_name}.full"]
@@ -192,3 +192,17 @@ def test_a_database_that_glue_stops_listing_is_not_dropped(glue, server, home, o
         answers.clear()
         glue.delete_database(Name=db_name)
         assert move_in().counts["databases"] == {"dropped": 1}
+
+
+def test_a_function_that_glue_stops_listing_is_not_dropped(glue, server, home, db_name):
+    glue.create_database(DatabaseInput={"Name": db_name})
+    glue.create_user_defined_function(DatabaseName=db_name, FunctionInput={"FunctionName": "f", "ClassName": "org.F"})
+    answers = {}
+    with relay(server.http_url, lambda operation, _: answers.get(operation)) as url:
+        move_in = Move("import", "glue", home, db_name, "--glue-endpoint", url)
+        move_in()
+
+        answers["GetUserDefinedFunctions"] = 200, {"UserDefinedFunctions": []}
+        assert "no longer lists" in move_in(status=1).findings["failed", "function", f"{db_name}.f"]
+        glue.delete_user_defined_function(DatabaseName=db_name, FunctionName="f")
+        assert move_in().counts["functions"] == {"dropped": 1}

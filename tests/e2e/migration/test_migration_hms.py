@@ -77,8 +77,12 @@ def test_a_second_run_catches_up(theirs, ours, move_in, db_name, scratch):
     Database(theirs, f"{db_name}_gone").create()
     db.create("rekeyed", keys="x:int")
     db.add("1", table="rekeyed")
+    theirs.create_function(hive.Function("old", db_name, "org.Old", "ann", USER, 1, hive.FunctionType.JAVA, []))
+    theirs.create_role(hive.Role(f"{db_name}_old", 0, "boss"))
     move_in()
 
+    theirs.drop_function(db_name, "old")
+    theirs.drop_role(f"{db_name}_old")
     theirs.drop_database(f"{db_name}_gone", False, True)
     theirs.drop_table(db_name, "rekeyed", False)
     db.create("rekeyed", keys="y:int z:int")
@@ -98,6 +102,7 @@ def test_a_second_run_catches_up(theirs, ours, move_in, db_name, scratch):
     assert move_in().counts == planned.counts
     assert contents(ours, db_name) == contents(theirs, db_name)
     assert f"{db_name}_gone" not in ours.get_all_databases()
+    assert (planned.counts["functions"]["dropped"], planned.counts["roles"]["dropped"]) == (1, 1)
     assert tree(db.path, scratch) == files
     move_in.assert_in_step()
 
@@ -221,3 +226,20 @@ def test_going_back_carries_what_changed_in_skep(theirs, ours, move_in, move_out
     assert "recent" not in theirs.get_all_tables(db_name)
     assert theirs.get_table_column_statistics(db_name, "items", "a").statsObj[0].statsData.longStats.numNulls == 42
     assert tree(db.path, scratch) == files
+
+
+def test_moving_out_spares_a_table_that_hives_own_foreign_key_needs(theirs, ours, move_out, db_name):
+    db = Database(ours, db_name)
+    db.create("needed")
+    move_out()
+    flags = (True, False, True)
+    theirs.add_primary_key(hive.AddPrimaryKeyRequest([hive.SQLPrimaryKey(db_name, "needed", "a", 1, db_name, *flags)]))
+    attach(theirs, db_name).create("own")
+    key = hive.SQLForeignKey(db_name, "needed", "a", db_name, "own", "a", 1, 0, 0, f"{db_name}_fk", None, *flags)
+    theirs.add_foreign_key(hive.AddForeignKeyRequest([key]))
+    ours.add_primary_key(hive.AddPrimaryKeyRequest([hive.SQLPrimaryKey(db_name, "needed", "a", 1, db_name, *flags)]))
+    move_out()
+    ours.drop_table(db_name, "needed", False)
+
+    assert f"foreign key {db_name}.own/" in move_out(status=1).findings["conflict", "table", f"{db_name}.needed"]
+    assert theirs.get_all_tables(db_name) == ["needed", "own"]
