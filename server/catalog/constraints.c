@@ -105,8 +105,7 @@ static bool write_column(Writer *writer, const SkepConstraintColumn *column, GEr
         return false;
     skep_sql_queue(writer->session,
                    "INSERT INTO constraints VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, nullif($10, 0), $11,"
-                   " coalesce(nullif($12, ''), (SELECT name FROM constraints WHERE table_id = $10 AND column_name = $11"
-                   "  AND kind IN ('primary_key', 'unique') ORDER BY kind, name LIMIT 1)), $13, $14)",
+                   " nullif($12, ''), $13, $14)",
                    SKEP_ARGS(skep_arg_integer(writer->table->id), skep_arg_name(writer->name),
                              skep_arg_integer(column->position), skep_arg_text(kinds[column->kind].name),
                              skep_arg_name(whole_row ? NULL : column->column), skep_arg_text(column->expression),
@@ -199,7 +198,11 @@ bool skep_constraints_each(SkepCatalog *catalog, const SkepName *table, const Sk
         return true;
     g_autoptr(SkepSqlBuilder) sql = skep_builder_new(
         "SELECT c.kind, t.catalog, t.database, t.name, c.name, c.column_name, c.position, c.expression, c.enabled,"
-        " c.validated, c.relied_on, p.catalog, p.database, p.name, c.parent_column, c.parent_key, c.update_rule,"
+        " c.validated, c.relied_on, p.catalog, p.database, p.name, c.parent_column,"
+        /* A foreign key that names no key refers to whichever its column has now. */
+        " coalesce(c.parent_key, (SELECT name FROM constraints WHERE table_id = c.parent_id"
+        "  AND column_name = c.parent_column AND kind IN ('primary_key', 'unique') ORDER BY kind, name LIMIT 1)),"
+        " c.update_rule,"
         " c.delete_rule FROM constraints c"
         " CROSS JOIN LATERAL (SELECT * FROM tables WHERE id = c.table_id LIMIT 1) t"
         " LEFT JOIN LATERAL (SELECT * FROM tables WHERE id = c.parent_id LIMIT 1) p ON true WHERE true");

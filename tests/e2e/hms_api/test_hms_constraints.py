@@ -110,3 +110,13 @@ def test_they_follow_their_columns_and_tables(db):
     assert [len(kind) for kind in stored(db)] == [0, 1, 1, 1, 0, 1]
     db.client.drop_table(db.name, "elder", True)
     assert stored(db)[1] == []
+
+
+def test_a_foreign_key_names_a_primary_key_that_came_after_it(db, client):
+    db.create()
+    db.create("keyless")
+    client.add_foreign_key(hive.AddForeignKeyRequest([foreign(db, parent="keyless", pk_name=None)]))
+    key = on(hive.SQLPrimaryKey, db, "keyless", "a", key_seq=1, pk_name="late")
+    client.add_primary_key(hive.AddPrimaryKeyRequest([key]))
+    request = hive.ForeignKeysRequest(foreign_db_name=db.name, foreign_tbl_name="t")
+    assert [each.pk_name for each in client.get_foreign_keys(request).foreignKeys] == ["late"]
