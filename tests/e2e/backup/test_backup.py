@@ -384,7 +384,7 @@ def test_a_postgres_that_hangs_ends_an_export(start_empty):
             try:
                 assert exporting.result().status == 503
             finally:
-                faults.send(frozen, signal.SIGCONT)
+                faults.send_signal(frozen, signal.SIGCONT)
         source.stop()
 
 
