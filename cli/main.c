@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <locale.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -166,6 +167,14 @@ static bool run(const char *const *words, GError **error)
     return true;
 }
 
+/* A reader that has left, as `head` does, is no failure. */
+static bool finish_output(GError **error)
+{
+    const char *cause = fflush(stdout) != 0 ? g_strerror(errno) : "an earlier write failed";
+    const bool reader_left = ferror(stdout) && poll(&(struct pollfd){.fd = fileno(stdout)}, 1, 0) > 0;
+    return !ferror(stdout) || reader_left || skep_fail(error, SKEP_ERROR_IO, "cannot write the output: %s", cause);
+}
+
 int main(int argc G_GNUC_UNUSED, char **argv)
 {
     /* Only the character set: numbers and messages read the same everywhere. */
@@ -174,10 +183,7 @@ int main(int argc G_GNUC_UNUSED, char **argv)
     signal(SIGPIPE, SIG_IGN);
 
     g_autoptr(GError) error = NULL;
-    bool done = run((const char *const *)argv + 1, &error);
-    if (fflush(stdout) != 0 && errno != EPIPE && done)
-        done = skep_fail(&error, SKEP_ERROR_IO, "cannot write the output: %s", g_strerror(errno));
-    if (done)
+    if (run((const char *const *)argv + 1, &error) && finish_output(&error))
         return EXIT_SUCCESS;
 
     g_autofree char *message = skep_printable(error->message);

@@ -234,3 +234,8 @@ def location_as_given(d):
 def too_many_empty_values(d):
     partial = called(d, "get_partitions_ps", "get_partition_names_ps")
     return partial and answered(d, None, "Meta") and "values were given" in d.skep.value and not any(d.arguments[2])
+
+
+@known("A constraint named as another table's is")
+def constraint_name_taken(d):
+    return called(d, "add_primary_key", "add_foreign_key") and not d.skep.error and hive_said(d, "be made persistent")

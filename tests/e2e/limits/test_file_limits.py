@@ -106,7 +106,10 @@ REFUSED = {
     "avro header": (lambda: {"a": avro_of(" " * 17 * MB)}, "over 16 MB"),
     "avro named types": (lambda: {"a": avro_of(doubling_avro_schema())}, "more than 200000 types"),
     "avro name": (lambda: {"a": avro_of(json.dumps(files.record("r", **{"a\0z": "int"})))}, "NUL"),
-    "avro nesting": (lambda: {"a": avro_of("[" * 500 + "]" * 500)}, "nested more than 100"),
+    "avro nesting": (
+        lambda: {"a": avro_of('{"type":"array","items":' * 500 + '"int"' + "}" * 500)},
+        "nested more than 100",
+    ),
     "avro values": (lambda: {"a": avro_of(f"[{EMPTY_OBJECTS}]")}, "1000000 objects"),
     "iceberg size": (lambda: {ICEBERG_METADATA: zstd((" " * MB, 10_000))}, "limit of 64 MB"),
     "iceberg objects": (lambda: {ICEBERG_METADATA: zstd(f'{{"a":[{EMPTY_OBJECTS}]}}')}, "1000000 objects"),
