@@ -105,6 +105,8 @@ static void reduce(SkepSide *self, SkepKind kind, json_t *records)
             skep_record_keep_extra(record, "hive");
         else
             json_object_del(record, "extra");
+        if (kind == SKEP_KIND_DATABASE && !skep_json_text(record, "owner_type"))
+            skep_json_set_text(record, "owner_type", "USER"); /* as Thrift shows one made through Glue */
         if (!((SkepThriftSide *)self)->has_catalogs)
             reduce_to_hive_2(kind, record);
     }
