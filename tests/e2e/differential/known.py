@@ -2,7 +2,7 @@
 
 import re
 
-from differential.sides import ROOT
+from differential.sides import ROOT, first_difference
 
 KNOWN = []  # (the words that open its row in the docs, its test)
 
@@ -88,9 +88,10 @@ def empty_parents(d):
 
 @known("Altering a view's partition")
 def view_partition(d):
-    ignored = ".sd." in d.where and any(table.tableType == "VIRTUAL_VIEW" for table in tables_of(d))
+    is_view = any(table.tableType == "VIRTUAL_VIEW" for table in tables_of(d))
+    ignored_or_failed = is_view and (".sd." in d.where or hive_said(d, 'INSERT INTO "COLUMNS_V2"'))
     calls = ("rename_partition", "alter_partition", "alter_table_with_cascade")
-    return called(d, *calls) and (ignored or hive_said(d, "Path from a null string"))
+    return called(d, *calls) and (ignored_or_failed or hive_said(d, "Path from a null string"))
 
 
 @known("Altering or dropping what has statistics or constraints")
@@ -119,7 +120,8 @@ def cascade_with_rename(d):
 @known("`DO_NOT_UPDATE_STATS` in the context of a create or add")
 def opting_out(d):
     opted_out = "DO_NOT_UPDATE_STATS" in str(d.arguments[-1])
-    return called(d, "create_table", "add_partition", "append_partition") and opted_out and ".numFiles" in d.where
+    where = first_difference(folded(d.hive.value), folded(d.skep.value)) if d.where.startswith("answer") else d.where
+    return called(d, "create_table", "add_partition", "append_partition") and opted_out and ".numFiles" in str(where)
 
 
 @known("File counts of a renamed partition")
