@@ -105,6 +105,7 @@ def test_what_is_no_longer_listed_is_asked_for_by_name(db, client, home, relay, 
         assert {kind for _, kind, _ in report.findings} == {"tables", "function", "role", "membership"}
 
         relay.answers = {"get_catalogs": lambda _: hive.GetCatalogsResponse(["hive"])}
+        relay.answers["get_databases"] = lambda *_: [db.name]  # not other tests'
         done = run_skep("import", relay.uri, "--server", home.http_url, "--dry-run", check=False)
         assert (done.returncode, "no longer lists it" in done.stdout) == (1, True), done.stdout
     finally:
