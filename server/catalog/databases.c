@@ -2,6 +2,7 @@
 
 #include "common/location.h"
 #include "common/model_json.h"
+#include "server/catalog/conflict.h"
 #include "server/catalog/database_store.h"
 #include "server/catalog/event_store.h"
 #include "server/catalog/file_guard.h"
@@ -264,7 +265,7 @@ static bool plan_directory_removal(SkepSession *session, const SkepDatabase *dat
     return true;
 }
 
-bool skep_database_drop(SkepCatalog *catalog, const SkepActor *actor, const SkepName *name, const SkepDatabaseDrop *how,
+static bool try_to_drop(SkepCatalog *catalog, const SkepActor *actor, const SkepName *name, const SkepDatabaseDrop *how,
                         GError **error)
 {
     g_autoptr(SkepSession) session = skep_write_begin(catalog, actor, error);
@@ -285,4 +286,18 @@ bool skep_database_drop(SkepCatalog *catalog, const SkepActor *actor, const Skep
     skep_table_names_forget(session, name);
     record_event(session, "DROP_DATABASE", database, NULL);
     return skep_deletion_commit(session, &deletion, error);
+}
+
+bool skep_database_drop(SkepCatalog *catalog, const SkepActor *actor, const SkepName *name, const SkepDatabaseDrop *how,
+                        GError **error)
+{
+    /* With no condition, a conflict is a deadlock that PostgreSQL has ended by rolling this write back. */
+    g_autoptr(GError) failure = NULL;
+    for (int attempt = 1; !try_to_drop(catalog, actor, name, how, &failure); attempt++) {
+        if (how->expected || !skep_conflict_try_again(attempt, &failure)) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return false;
+        }
+    }
+    return true;
 }

@@ -1,6 +1,7 @@
 /* Creating, dropping and truncating tables. */
 #include "server/catalog/tables.h"
 
+#include "server/catalog/conflict.h"
 #include "server/catalog/database_store.h"
 #include "server/catalog/dependents.h"
 #include "server/catalog/files.h"
@@ -69,8 +70,8 @@ SkepTable *skep_table_create(SkepCatalog *catalog, const SkepActor *actor, const
     return g_steal_pointer(&created);
 }
 
-bool skep_table_drop(SkepCatalog *catalog, const SkepActor *actor, const SkepName *name, const SkepTableDrop *how,
-                     GError **error)
+static bool try_to_drop(SkepCatalog *catalog, const SkepActor *actor, const SkepName *name, const SkepTableDrop *how,
+                        GError **error)
 {
     g_autoptr(SkepSession) session = skep_write_begin(catalog, actor, error);
     g_autoptr(SkepTable) table = session ? skep_table_lock(session, name, error) : NULL;
@@ -83,6 +84,20 @@ bool skep_table_drop(SkepCatalog *catalog, const SkepActor *actor, const SkepNam
         return false;
     skep_table_delete(session, table);
     return skep_deletion_commit(session, &deletion, error);
+}
+
+bool skep_table_drop(SkepCatalog *catalog, const SkepActor *actor, const SkepName *name, const SkepTableDrop *how,
+                     GError **error)
+{
+    /* With no condition, a conflict is a deadlock that PostgreSQL has ended by rolling this write back. */
+    g_autoptr(GError) failure = NULL;
+    for (int attempt = 1; !try_to_drop(catalog, actor, name, how, &failure); attempt++) {
+        if (how->expected || !skep_conflict_try_again(attempt, &failure)) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return false;
+        }
+    }
+    return true;
 }
 
 static bool truncate_partitions(SkepSession *session, const SkepTable *table, const SkepNames *wanted, GError **error)
